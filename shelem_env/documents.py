@@ -1,0 +1,85 @@
+"""Reading the JSON documents that users hand us, within stated limits."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from .errors import quote
+
+MAX_RECORD_BYTES = 8 * 2**20
+MAX_VIEW_BYTES = 64 * 2**10
+MAX_NESTING = 32
+
+
+def _too_large(kind: str, limit: int) -> ValueError:
+    size = f"{limit >> 20} MB" if limit >= 2**20 else f"{limit >> 10} KB"
+    return ValueError(f"{kind} is larger than the limit of {size}.")
+
+
+def read_limited(path: str | PathLike[str], limit: int) -> bytes:
+    """A file's bytes, refused without reading on if there are more than `limit`."""
+    with Path(path).open("rb") as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise _too_large(str(path), limit)
+    return data
+
+
+def check_nesting(value: object, kind: str) -> None:
+    level = [value]
+    for _ in range(MAX_NESTING):
+        level = [
+            child
+            for parent in level
+            for child in (parent.values() if isinstance(parent, dict) else parent)  # type: ignore[attr-defined]
+            if isinstance(child, dict | list)
+        ]
+    if level:
+        raise too_deep(kind)
+
+
+def too_deep(kind: str) -> ValueError:
+    return ValueError(f"{kind} is nested deeper than the limit of {MAX_NESTING} levels.")
+
+
+def check_format(found: object, kind: str, latest: int) -> None:
+    """Refuse a format number that this release cannot read."""
+    if type(found) is not int or found < 1:
+        raise ValueError(f'{kind} needs a "format" number such as {latest}, not {quote(found)}.')
+    if found > latest:
+        raise ValueError(
+            f"{kind} has format {quote(found)}, but this release reads up to format {latest}. "
+            "Upgrade shelem-env."
+        )
+
+
+def parse_document(
+    text: str | bytes, kind: str, *, limit: int, latest: int, required: tuple[str, ...]
+) -> dict[str, Any]:
+    """A JSON object of a known format that has the required fields. `kind` is as "the view"."""
+    if not isinstance(text, str | bytes | bytearray):
+        raise TypeError(f"{kind} must be JSON text, not {quote(text)}.")
+    data = text[: limit + 1].encode(errors="replace") if isinstance(text, str) else text
+    if len(data) > limit:
+        raise _too_large(kind, limit)
+    try:
+        document = json.loads(data)
+    except RecursionError:
+        raise too_deep(kind) from None
+    except ValueError as error:
+        raise ValueError(f"{kind} is not valid JSON, or is cut short: {error}.") from None
+    if not isinstance(document, dict):
+        raise ValueError(f"{kind} must be a JSON object, not {quote(document)}.")
+    check_nesting(document, kind)
+    check_format(document.get("format"), kind, latest)
+    for name in required:
+        if document.get(name) is None:
+            raise ValueError(f'{kind} has no "{name}" field.')
+    return document
+
+
+def as_list(value: object, name: str) -> list[Any]:
+    if not isinstance(value, list | tuple):
+        raise ValueError(f"{name} must be a list, not {quote(value)}.")
+    return list(value)

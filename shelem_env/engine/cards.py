@@ -1,0 +1,103 @@
+"""Cards, calls and their action ids.
+
+A card is `13 * suit + rank`, or 52 and 53 for the jokers, so that a set of cards is one integer.
+Only the jokers' action ids differ from their card numbers.
+"""
+
+import numpy as np
+
+from .bits import count
+from .jit import kernel
+from .state import NONE
+
+FIVE, TEN, JACK, QUEEN, KING, ACE = 3, 8, 9, 10, 11, 12
+BLACK_JOKER, RED_JOKER = 52, 53
+SARAS, NARAS, TAK_NARAS = 4, 5, 6
+"""Values of `trump` beyond the four suits."""
+
+FIRST_CALL = 52
+"""The first action id that is not a plain card. Sets of calls count their bits from here."""
+TRUMP_ID, PASS, BID_ID, JOKER_ID, HIGH_BID_ID, NO_TRUMP_ID = 52, 56, 57, 71, 73, 80
+KEEP, DISCARD = 83, 84
+ACTION_COUNT = 85
+
+ONE_SUIT = (1 << 13) - 1
+PLAIN_CARDS = (1 << 52) - 1
+JOKERS = 3 << BLACK_JOKER
+TWOS = 1 | 1 << 13 | 1 << 26 | 1 << 39
+FIVES, TENS, ACES = TWOS << FIVE, TWOS << TEN, TWOS << ACE
+TRICK_POINTS = 5
+
+_ACE_HIGH = list(range(13))
+RANK_ORDER = np.array(
+    [_ACE_HIGH] * 5 + [_ACE_HIGH[::-1], [*_ACE_HIGH[11::-1], ACE]] + [_ACE_HIGH], dtype=np.int64
+)
+"""By `trump` (the last row is for NONE): the ranks from weakest to strongest."""
+RANK_POWER = np.argsort(RANK_ORDER, axis=1)
+"""By `trump` and rank: the rank's place in that order."""
+
+
+@kernel
+def cards_of(suit: int, trump: int) -> int:
+    """The set of cards in a suit. Jokers belong to the trump suit."""
+    return ONE_SUIT << 13 * suit | (JOKERS if suit == trump else 0)
+
+
+@kernel
+def suit_of(card: int, trump: int) -> int:
+    return trump if card >= BLACK_JOKER else card // 13
+
+
+@kernel
+def power(card: int, trump: int) -> int:
+    """The card's place within its suit, from 0 for the weakest."""
+    return card - BLACK_JOKER + 13 if card >= BLACK_JOKER else int(RANK_POWER[trump, card % 13])
+
+
+@kernel
+def beats(card: int, best: int, trump: int) -> bool:
+    """Whether `card` takes a trick that `best` was taking."""
+    suit = suit_of(card, trump)
+    if suit == suit_of(best, trump):
+        return power(card, trump) > power(best, trump)
+    return suit == trump
+
+
+@kernel
+def card_points(cards: int) -> int:
+    """What a set of cards is worth in Shelem."""
+    jokers = 15 * (cards >> BLACK_JOKER & 1) + 20 * (cards >> RED_JOKER & 1)
+    return 10 * count(cards & (ACES | TENS)) + 5 * count(cards & FIVES) + jokers
+
+
+@kernel
+def card_action(card: int) -> int:
+    return card if card < BLACK_JOKER else card - BLACK_JOKER + JOKER_ID
+
+
+@kernel
+def action_card(action: int) -> int:
+    """The card that an action plays, or NONE for a call."""
+    if JOKER_ID <= action < HIGH_BID_ID:
+        return action - JOKER_ID + BLACK_JOKER
+    return action if action < FIRST_CALL else NONE
+
+
+@kernel
+def bid_action(bid: int) -> int:
+    return BID_ID + (bid - 100) // 5 if bid <= 165 else HIGH_BID_ID + (bid - 170) // 5
+
+
+@kernel
+def action_bid(action: int) -> int:
+    return 100 + 5 * (action - BID_ID) if action < JOKER_ID else 170 + 5 * (action - HIGH_BID_ID)
+
+
+@kernel
+def trump_action(trump: int) -> int:
+    return TRUMP_ID + trump if trump < SARAS else NO_TRUMP_ID + trump - SARAS
+
+
+@kernel
+def action_trump(action: int) -> int:
+    return action - TRUMP_ID if action < NO_TRUMP_ID else action - NO_TRUMP_ID + SARAS

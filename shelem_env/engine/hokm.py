@@ -1,0 +1,81 @@
+"""Hokm's deal, two-player draw and scoring."""
+
+from .cards import KEEP
+from .jit import kernel
+from .seats import seat_after, team_of
+from .state import NONE, PLAY, Private, Public, State
+
+FIRST_CARDS = 5
+WINNING_TRICKS = 7
+HAKEM_DISCARDS, ALL_DISCARDS = 3, 5
+DRAWS = 21
+
+
+@kernel
+def deal_to(state: State, seat: int, cards: int) -> None:
+    """Let a seat pick up its first `cards` cards."""
+    private = state.seats[seat]
+    for i in range(cards):
+        private.dealt |= 1 << int(state.deck[seat * state.public.rules.dealt_size + i])
+    private.hand = private.dealt
+
+
+@kernel
+def look_at(state: State, private: Private, second: int) -> int:
+    """Show a seat the first or second card of this turn of the draw."""
+    card = int(state.deck[2 * FIRST_CARDS + 2 * state.public.draws + second])
+    private.drawn[private.drawn_length] = card
+    private.drawn_length += 1
+    return card
+
+
+@kernel
+def offer_card(state: State) -> None:
+    private = state.seats[state.public.turn]
+    private.offered = look_at(state, private, 0)
+
+
+@kernel
+def draw(state: State, action: int) -> None:
+    """Keep the card on offer and throw away the next, or the other way round."""
+    public = state.public
+    private = state.seats[public.turn]
+    kept, thrown = look_at(state, private, 1), private.offered
+    if action == KEEP:
+        kept, thrown = thrown, kept
+        public.calls[public.turn] |= 1 << public.draws // 2
+    private.hand |= 1 << kept
+    private.buried |= 1 << thrown
+    private.offered = NONE
+    public.draws += 1
+    if public.draws == DRAWS:
+        public.phase, public.turn = PLAY, public.hakem
+    else:
+        public.turn = seat_after(public.rules, public.turn, 1)
+        offer_card(state)
+
+
+@kernel
+def hand_winner(public: Public) -> int:
+    """The team that has won the hand, or NONE while it goes on."""
+    teams, left = public.rules.teams, public.rules.hand_size - public.tricks_done
+    for team in range(teams):
+        mine = public.tricks[team]
+        one = public.tricks[team + 1 if team + 1 < teams else 0]
+        other = public.tricks[team - 1 if team else teams - 1]
+        if mine == WINNING_TRICKS == public.tricks_done or mine > max(one, other) + left:
+            return team
+        if teams == 3 and left == 0 and one == other > mine:
+            return team
+    return NONE
+
+
+@kernel
+def score_hokm(state: State) -> None:
+    """Fill the zeroed `result` for a finished hand."""
+    public = state.public
+    team = hand_winner(public)
+    if public.tricks[team] < public.tricks_done:
+        state.result[team] = 1
+    else:
+        state.result[team] = 2 if team == team_of(public.rules, public.hakem) else 3

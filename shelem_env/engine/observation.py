@@ -1,0 +1,166 @@
+"""Observations, masks and the all-seeing state. `layout.py` names their blocks, in this order."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .bits import LANES, spread
+from .cards import FIRST_CALL
+from .hand import legal_actions
+from .hokm import DRAWS, FIRST_CARDS
+from .jit import kernel
+from .row import option_flags
+from .seats import played_cards, seat_after, steps_to, team_of
+from .state import BID, HOKM, MAX_DRAWN, NONE, OVER, SHELEM, Private, Public, RuleSet, State
+
+Floats = NDArray[np.float32]
+SCORE_SCALE = (1165.0, 7.0)
+"""By game: totals are divided by this, and then squashed."""
+RULE_BLOCK = 16
+TURNS_EACH = (DRAWS + 1) // 2
+
+
+@kernel
+def put(out: Floats, at: int, bits: int, width: int) -> int:
+    """Write a set as a block and give the block's end.
+
+    This writes 16 or 64 slots whatever the width, so blocks go in order, narrow ones last.
+    """
+    spread(out, at, bits)
+    if width > LANES:
+        spread(out, at + LANES, bits >> LANES)
+        spread(out, at + 2 * LANES, bits >> 2 * LANES)
+        spread(out, at + 3 * LANES, bits >> 3 * LANES)
+    return at + width
+
+
+@kernel
+def seat_bit(rules: RuleSet, observer: int, seat: int) -> int:
+    return 0 if seat == NONE else 1 << steps_to(rules, observer, seat)
+
+
+@kernel
+def one_hot(index: int) -> int:
+    return 0 if index == NONE else 1 << index
+
+
+@kernel
+def squash(rules: RuleSet, total: int) -> float:
+    """Map any total into (-1, 1) without losing it: x / (1 + |x|), in units of a match."""
+    return total / (SCORE_SCALE[rules.game] + abs(total))
+
+
+@kernel
+def put_draw(public: Public, private: Private, out: Floats, at: int) -> int:
+    cards = public.rules.cards
+    at = put(out, at, one_hot(private.offered), cards)
+    put(out, at, 0, cards)
+    for i in range(private.drawn_length):
+        out[at + int(private.drawn[i])] = (i + 1) / MAX_DRAWN
+    at += cards
+    for steps in range(2):
+        seat = seat_after(public.rules, private.seat, steps)
+        turns = (public.draws + (seat == public.hakem)) // 2
+        at = put(out, at, public.calls[seat], TURNS_EACH)
+        at = put(out, at, ~public.calls[seat] & (1 << turns) - 1, TURNS_EACH)
+    return at
+
+
+@kernel
+def write_observation(public: Public, private: Private, out: Floats) -> int:
+    """Write what a seat knows, relative to that seat, and give the observation's length."""
+    rules, me = public.rules, private.seat
+    cards, players = rules.cards, rules.players
+    at = put(out, 0, private.hand, cards)
+    for steps in range(players):
+        at = put(out, at, public.played[seat_after(rules, me, steps)], cards)
+    numbers, unit = out[at:], np.float32(1 / rules.hand_size)
+    for card in range(64):
+        numbers[card] = np.float32(public.trick_of[card]) * unit
+    at = put(out, at + cards, public.leads, cards)
+    at = put(out, at, public.table, cards)
+    if rules.game == SHELEM:
+        at = put(out, at, private.buried, cards)
+        at = put(out, at, private.widow, cards)
+        levels, passed = (rules.top_bid - rules.min_bid) // 5 + 1, 0
+        for steps in range(players):
+            seat = seat_after(rules, me, steps)
+            at = put(out, at, public.calls[seat], levels)
+            passed |= (public.passed >> seat & 1) << steps
+        at = put(out, at, passed, players)
+    elif players == 2:
+        at = put(out, at, private.buried, cards)
+        at = put_draw(public, private, out, at)
+    voids = public.voids >> 4 * me | public.voids << 4 * (players - me)
+    at = put(out, at, voids, 4 * players)
+    at = put(out, at, 1 << public.phase, OVER - BID + 1)
+    at = put(out, at, seat_bit(rules, me, public.turn), players)
+    at = put(out, at, seat_bit(rules, me, public.dealer), players)
+    at = put(out, at, seat_bit(rules, me, public.hakem), players)
+    at = put(out, at, seat_bit(rules, me, public.taker), players)
+    at = put(out, at, one_hot(public.trump), 7 if rules.game == HOKM else 4)
+    at = put(out, at, one_hot(public.led), 4)
+    teams = rules.teams
+    for steps in range(teams):
+        team = team_of(rules, seat_after(rules, me, steps))
+        out[at + steps] = np.float32(public.tricks[team]) * unit
+        out[at + teams + steps] = squash(rules, public.scores[team])
+        out[at + 2 * teams + steps] = squash(rules, rules.target - public.scores[team])
+        if rules.game == SHELEM:
+            out[at + 3 * teams + steps] = public.points[team] / rules.top_bid
+    at += 3 * teams
+    if rules.game == SHELEM:
+        out[at + teams] = public.bid / rules.top_bid
+        at += teams + 1
+    spread(out, at, option_flags(public) << 1)
+    out[at] = squash(rules, rules.target)
+    return at + RULE_BLOCK
+
+
+@kernel
+def write_actions(low: int, high: int, mask: NDArray[np.int8]) -> None:
+    """Write a set of actions as a mask of any game's width."""
+    last = len(mask) - LANES
+    for start in range(0, len(mask), LANES):
+        at = min(start, last)
+        if at < FIRST_CALL:
+            spread(mask, at, low >> at | (high & 0xFFFF) << min(FIRST_CALL - at, LANES))
+        else:
+            spread(mask, at, high >> at - FIRST_CALL)
+
+
+@kernel
+def write_mask(public: Public, private: Private, mask: NDArray[np.int8]) -> None:
+    low, high = legal_actions(public, private)
+    write_actions(low, high, mask)
+
+
+@kernel
+def cards_held(state: State, seat: int) -> int:
+    """A seat's hand, with the cards that Hokm deals it only after trump is named."""
+    public, hand = state.public, state.seats[seat].hand
+    if public.rules.game == HOKM and public.trump == NONE:
+        for i in range(public.rules.dealt_size):
+            hand |= 1 << int(state.deck[seat * public.rules.dealt_size + i])
+    return hand
+
+
+@kernel
+def write_state(state: State, out: Floats) -> None:
+    """The observation of the seat to move (seat 0 after the end), then what it cannot see."""
+    public, rules = state.public, state.public.rules
+    me = max(public.turn, 0)
+    at = write_observation(public, state.seats[me], out)
+    aside = rules.deck & ~played_cards(public)
+    for steps in range(rules.players):
+        hand = cards_held(state, seat_after(rules, me, steps))
+        at = put(out, at, hand, rules.cards)
+        aside &= ~hand
+    for i in range(len(out) - at):
+        out[at + i] = aside >> i & 1 if i < rules.cards else 0
+    at += rules.cards
+    if rules.players == 2:
+        for place in range(2 * (DRAWS - public.draws)):
+            card = int(state.deck[2 * (FIRST_CARDS + public.draws) + place])
+            out[at + card] = (place + 1) / (2 * DRAWS)
+        at += rules.cards
+    out[at + me] = 1

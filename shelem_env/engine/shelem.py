@@ -1,0 +1,79 @@
+"""Shelem's auction and scoring."""
+
+from .bits import count
+from .cards import (
+    FIRST_CALL,
+    HIGH_BID_ID,
+    JOKER_ID,
+    PASS,
+    TRICK_POINTS,
+    action_bid,
+    bid_action,
+    card_points,
+)
+from .jit import kernel
+from .seats import seat_after, team_of
+from .state import BURY, NONE, OVER, Public, State
+
+JOKER_CALLS = (1 << HIGH_BID_ID - FIRST_CALL) - (1 << JOKER_ID - FIRST_CALL)
+"""The jokers' ids lie among the bids'."""
+
+
+@kernel
+def legal_bids(public: Public) -> int:
+    """The set of calls open to the seat that speaks."""
+    rules = public.rules
+    least = bid_action(max(rules.min_bid, public.bid + 5)) - FIRST_CALL
+    bids = (2 << bid_action(rules.top_bid) - FIRST_CALL) - (1 << least) & ~JOKER_CALLS
+    if rules.dealer_bids and count(public.passed) == rules.players - 1:
+        return bids
+    return bids | 1 << PASS - FIRST_CALL
+
+
+@kernel
+def speak(state: State, action: int) -> None:
+    """Bid or pass. When that ends the auction, the hakem takes up the widow."""
+    public, rules = state.public, state.public.rules
+    if action == PASS:
+        public.passed |= 1 << public.turn
+    else:
+        public.bid, public.bidder = action_bid(action), public.turn
+        public.calls[public.turn] |= 1 << (public.bid - rules.min_bid) // 5
+    passes = count(public.passed)
+    if passes == rules.players:
+        public.phase, public.turn = OVER, NONE
+    elif public.bid == rules.top_bid or (public.bid and passes == rules.players - 1):
+        public.phase, public.turn, public.hakem = BURY, public.bidder, public.bidder
+        hakem = state.seats[public.hakem]
+        for i in range(rules.widow_size):
+            hakem.widow |= 1 << int(state.deck[rules.players * rules.dealt_size + i])
+        hakem.hand |= hakem.widow
+    else:
+        public.turn = seat_after(rules, public.turn, 1)
+        while public.passed >> public.turn & 1:
+            public.turn = seat_after(rules, public.turn, 1)
+
+
+@kernel
+def contract_score(public: Public, taken: int, swept: bool) -> int:
+    """What the hakem's team scores, given its points and whether it took every trick."""
+    rules, bid = public.rules, public.bid
+    if swept:
+        return 2 * (bid if rules.sweep_doubles_bid else rules.top_bid)
+    if bid == rules.top_bid:
+        return -2 * bid
+    if taken >= bid:
+        return bid if rules.made_scores_bid else taken
+    return -2 * bid if rules.double_penalty and 2 * taken < rules.top_bid else -bid
+
+
+@kernel
+def score_shelem(state: State) -> None:
+    """Fill the zeroed `result` for a finished hand."""
+    public = state.public
+    if public.hakem == NONE:
+        return
+    team = team_of(public.rules, public.hakem)
+    taken = public.points[team] + TRICK_POINTS + card_points(state.seats[public.hakem].buried)
+    state.result[team] = contract_score(public, taken, public.tricks[1 - team] == 0)
+    state.result[1 - team] = public.points[1 - team]

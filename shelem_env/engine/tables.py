@@ -1,0 +1,94 @@
+"""The doors from Python: each takes an array of records and an index, or works on all of it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .hand import is_legal, legal_actions, start_hand
+from .jit import kernel
+from .match import next_hand, play, start_match
+from .observation import Floats, write_mask, write_observation, write_state
+from .state import Knowledge, Records, State
+
+REFUSED, HAND_ENDED = -2, -1
+"""What `try_play` gives in place of the next seat to move."""
+
+
+@kernel
+def reveal(state: State, seat: int, known: Knowledge) -> None:
+    """The one gate for hidden cards: copy out what a seat knows, and nothing else."""
+    known.public = state.public
+    known.private = state.seats[seat]
+
+
+@kernel
+def reveal_at(states: Records, i: int, seat: int, known: Records) -> None:
+    reveal(states[i], seat, known[0])
+
+
+@kernel
+def reveal_movers(states: Records, indices: NDArray[np.int64], known: Records) -> None:
+    """Fill `known[k]` for the seat to move at table `indices[k]`, whose hand must be going on."""
+    for k in range(len(indices)):
+        state = states[indices[k]]
+        reveal(state, state.public.turn, known[k])
+
+
+@kernel
+def start_match_at(states: Records, i: int, seed: int, dealer: int) -> None:
+    start_match(states[i], seed, dealer)
+
+
+@kernel
+def next_hand_at(states: Records, i: int) -> None:
+    next_hand(states[i])
+
+
+@kernel
+def redeal_at(states: Records, i: int) -> None:
+    """Start the hand again from a deck that the caller has put in place."""
+    start_hand(states[i], states[i].public.dealer)
+
+
+@kernel
+def try_play(states: Records, i: int, action: int) -> int:
+    """Make an action if it is legal. Gives the next seat to move, HAND_ENDED or REFUSED."""
+    state = states[i]
+    public = state.public
+    if public.turn < 0 or not is_legal(public, state.seats[public.turn], action):
+        return REFUSED
+    return HAND_ENDED if play(state, action) else int(public.turn)
+
+
+@kernel
+def legal_at(states: Records, i: int, seat: int) -> tuple[int, int]:
+    return legal_actions(states[i].public, states[i].seats[seat])
+
+
+@kernel
+def observe_at(states: Records, i: int, seat: int, out: Floats, mask: NDArray[np.int8]) -> None:
+    public, private = states[i].public, states[i].seats[seat]
+    write_observation(public, private, out)
+    write_mask(public, private, mask)
+
+
+@kernel
+def write_states(states: Records, out: Floats) -> None:
+    for i in range(len(states)):
+        write_state(states[i], out[i])
+
+
+@kernel
+def known_legal(known: Records, i: int) -> tuple[int, int]:
+    return legal_actions(known[i].public, known[i].private)
+
+
+@kernel
+def known_masks(known: Records, masks: NDArray[np.int8]) -> None:
+    for i in range(len(known)):
+        write_mask(known[i].public, known[i].private, masks[i])
+
+
+@kernel
+def known_observations(known: Records, out: Floats) -> None:
+    for i in range(len(known)):
+        write_observation(known[i].public, known[i].private, out[i])

@@ -1,0 +1,50 @@
+"""The errors that users meet, and helpers for wording them."""
+
+import difflib
+import operator
+import reprlib
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+_short = reprlib.Repr()
+_short.maxstring = _short.maxother = 60
+_short.maxlevel = 2
+
+
+class IllegalActionError(ValueError):
+    """A well-formed action that the rules forbid in this position."""
+
+
+class MissingExtraError(ImportError):
+    """A feature needs an optional part of the install."""
+
+    def __init__(self, feature: str, extra: str) -> None:
+        super().__init__(
+            f"{feature} needs the {extra!r} extra. "
+            f'In a checkout of shelem-env, run: pip install ".[{extra}]"'
+        )
+
+
+def quote(value: object) -> str:
+    """A user's value, cut short enough for a message."""
+    if isinstance(value, int) and value.bit_length() > 128:
+        return "a huge number"
+    return _short.repr(value)
+
+
+def unknown(kind: str, given: object, choices: Iterable[str]) -> ValueError:
+    """The error for a name that is not among the choices."""
+    names = list(choices)
+    close = difflib.get_close_matches(str(given)[:60].lower(), names, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return ValueError(f"unknown {kind} {quote(given)}.{hint} Choose from: {', '.join(names)}.")
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    """Check an integer of any type, bools aside, against inclusive bounds."""
+    is_integer = hasattr(value, "__index__") and not isinstance(value, bool | np.bool_)
+    if not is_integer or not low <= operator.index(value) <= high:
+        raise ValueError(f"{name} must be a whole number from {low} to {high}, not {quote(value)}.")
+    return operator.index(value)

@@ -1,0 +1,268 @@
+"""A match, and its record."""
+
+import json
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from .deals import deal_text, parse_deal
+from .documents import MAX_RECORD_BYTES, as_list, parse_document
+from .engine import tables
+from .engine.state import NONE, PHASE_NAMES, STATE, Records
+from .engine.tables import HAND_ENDED, REFUSED, try_play
+from .errors import IllegalActionError, quote, whole_number
+from .notation import ACTION_TEXTS, as_action
+from .refusals import action_list, refusal
+from .rules import Rules, check_scores, make_rules, rule_set
+from .view import View, optional, view_at
+
+RECORD_FORMAT = 1
+MAX_INT = 2**63 - 1
+_ACTION_COUNT = len(ACTION_TEXTS)
+
+
+def check_seed(seed: object) -> int:
+    """The given seed, or for None a new one that JSON readers can hold exactly."""
+    return secrets.randbits(53) if seed is None else whole_number("seed", seed, 0, MAX_INT)
+
+
+def new_tables(rules: Rules, count: int, max_hands: int | None = None) -> Records:
+    """Engine tables that are ready for `start_match`."""
+    states = np.zeros(count, STATE)
+    states["public"]["rules"] = rule_set(rules)
+    states["max_hands"] = max_hands or 0
+    return states
+
+
+class Game:
+    """A match of Shelem or Hokm.
+
+    `deals` fixes the first hands, and later ones are shuffled from `seed`. `dealer` is the first
+    hand's, `scores` are the totals before it, and `max_hands` cuts the match short. Other
+    keywords are rule options.
+    """
+
+    def __init__(
+        self,
+        rules: Rules | str,
+        *,
+        seed: int | None = None,
+        dealer: int | None = None,
+        deals: Iterable[Sequence[Any]] = (),
+        scores: Sequence[int] | None = None,
+        max_hands: int | None = None,
+        **options: Any,
+    ) -> None:
+        self._rules = rules = make_rules(rules, options)
+        self._seed = check_seed(seed)
+        self._first_scores = check_scores(rules, scores)
+        if max_hands is not None:
+            max_hands = whole_number("max_hands", max_hands, 1, MAX_INT)
+        self._max_hands = max_hands
+        first = NONE if dealer is None else whole_number("dealer", dealer, 0, rules.players - 1)
+        self._decks: list[bytes] = []  # of the hands dealt so far, then of those fixed ahead
+        for number, deal in enumerate(deals, 1):
+            try:
+                self._decks.append(parse_deal(rules, deal))
+            except ValueError as error:
+                raise ValueError(f"the deal of hand {number}: {error}") from None
+        self._actions: list[list[int]] = []
+        self._hand_scores: list[tuple[int, ...]] = []
+        self._states = new_tables(rules, 1, max_hands)
+        self._states["totals"][0, : rules.teams] = self._first_scores
+        tables.start_match_at(self._states, 0, self._seed, first)
+        self._first_dealer = self.dealer
+        self._turn: int | None = None
+        self._open_hand()
+
+    def _open_hand(self) -> None:
+        """Note the deck just shuffled, or deal a fixed one in its place."""
+        deck, number = self._states["deck"][0], len(self._actions)
+        if number < len(self._decks):
+            deck[: len(self._decks[number])] = list(self._decks[number])
+            tables.redeal_at(self._states, 0)
+        else:
+            self._decks.append(deck.tobytes())
+        self._actions.append([])
+        self._turn = int(self._states["public"]["turn"][0])
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    @property
+    def seed(self) -> int:
+        """What the shuffles come from. It gives away every card, so keep it from players."""
+        return self._seed
+
+    @property
+    def turn(self) -> int | None:
+        """The seat to move, or None when the match is over."""
+        return self._turn
+
+    @property
+    def dealer(self) -> int:
+        return int(self._states["public"]["dealer"][0])
+
+    @property
+    def hakem(self) -> int | None:
+        """None until the auction ends."""
+        return optional(self._states["public"]["hakem"][0])
+
+    @property
+    def phase(self) -> str:
+        return PHASE_NAMES[int(self._states["public"]["phase"][0])]
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        """Totals by team."""
+        return tuple(self._states["totals"][0, : self._rules.teams].tolist())
+
+    @property
+    def hand_scores(self) -> list[tuple[int, ...]]:
+        """Each finished hand's scores by team, thrown-in hands included."""
+        return list(self._hand_scores)
+
+    @property
+    def is_over(self) -> bool:
+        return self._turn is None
+
+    @property
+    def winner(self) -> int | None:
+        """A team; None while playing, or when `max_hands` cut the match short."""
+        return optional(self._states["winner"][0])
+
+    def legal_actions(self) -> list[int]:
+        """Ascending ids."""
+        return action_list(*tables.legal_at(self._states, 0, self._turn or 0))
+
+    def play(self, action: SupportsIndex | str) -> None:
+        """Make the move of the seat on turn. After a hand's last action the next is dealt."""
+        move = action if type(action) is int else as_action(action)
+        turn = try_play(self._states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
+        if turn == REFUSED:
+            raise self._refusal(move)
+        self._actions[-1].append(move)
+        self._turn = turn
+        if turn == HAND_ENDED:
+            self._close_hand()
+
+    def _refusal(self, action: int) -> IllegalActionError:
+        if self._turn is None:
+            return IllegalActionError("the match is over, so no action is legal.")
+        state = self._states[0]
+        return IllegalActionError(
+            refusal(state.public, state.seats[self._turn], action, self.legal_actions())
+        )
+
+    def _close_hand(self) -> None:
+        self._hand_scores.append(tuple(self._states["result"][0, : self._rules.teams].tolist()))
+        if self._states["is_over"][0]:
+            self._turn = None
+        else:
+            tables.next_hand_at(self._states, 0)
+            self._open_hand()
+
+    def view(self, seat: int | None) -> View:
+        """What a seat knows of this hand; after the match, of its last hand."""
+        seat = whole_number("seat", seat, 0, self._rules.players - 1)
+        return view_at(self._rules, self._states, 0, seat)
+
+    def _restarted(self) -> "Game":
+        """This match before its first action."""
+        game = Game(
+            self._rules,
+            seed=self._seed,
+            dealer=self._first_dealer,
+            scores=self._first_scores,
+            max_hands=self._max_hands,
+        )
+        game._decks, game._actions = list(self._decks), []
+        game._open_hand()
+        return game
+
+    def decisions(self) -> Iterator[tuple[View, int]]:
+        """Every past action, with the view of the seat that made it."""
+        game = self._restarted()
+        for action in [action for hand in self._actions for action in hand]:
+            yield game.view(game.turn), action
+            game.play(action)
+
+    def to_json(self) -> str:
+        """The record. It shows every card and the seed, so send players views instead."""
+        deals = [deal_text(self._rules, deck) for deck in self._decks]
+        record = {
+            "format": RECORD_FORMAT,
+            "game": self._rules.game,
+            "rules": self._rules.options(),
+            "seed": self._seed,
+            "max_hands": self._max_hands,
+            "dealer": self._first_dealer,
+            "scores": self._first_scores,
+            "hands": [
+                {"deal": deal, "actions": [ACTION_TEXTS[action] for action in actions]}
+                for deal, actions in zip(deals, self._actions, strict=False)
+            ],
+        }
+        if ahead := deals[len(self._actions) :]:
+            record["deals"] = ahead
+        return json.dumps(record)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Game":
+        """Restore a match from its record, checking every action."""
+        record = parse_document(
+            text,
+            "the record",
+            limit=MAX_RECORD_BYTES,
+            latest=RECORD_FORMAT,
+            required=("game", "dealer", "hands"),
+        )
+        hands = as_list(record["hands"], "hands")
+        for number, hand in enumerate(hands, 1):
+            if not isinstance(hand, dict) or not {"deal", "actions"} <= hand.keys():
+                raise ValueError(f'hand {number} needs "deal" and "actions", not {quote(hand)}.')
+        game = cls(
+            make_rules(record["game"], record.get("rules")),
+            seed=record.get("seed"),
+            dealer=record["dealer"],
+            deals=[hand["deal"] for hand in hands] + as_list(record.get("deals", []), "deals"),
+            scores=record.get("scores"),
+            max_hands=record.get("max_hands"),
+        )
+        for number, hand in enumerate(hands, 1):
+            game._replay_hand(number, as_list(hand["actions"], f"the actions of hand {number}"))
+        return game
+
+    def _replay_hand(self, number: int, actions: list[Any]) -> None:
+        for place, action in enumerate(actions, 1):
+            try:
+                if len(self._hand_scores) >= number:
+                    raise ValueError("the hand was already over.")
+                if len(self._actions) < number and not self.is_over:
+                    raise ValueError(f"hand {len(self._actions)} is not finished.")
+                self.play(action)
+            except (TypeError, ValueError) as error:
+                kind = IllegalActionError if isinstance(error, IllegalActionError) else ValueError
+                raise kind(f"hand {number}, action {place}: {error}") from None
+
+    def __copy__(self) -> "Game":
+        return self.__deepcopy__({})
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
+        game = object.__new__(type(self))
+        game.__dict__.update(self.__dict__)
+        game._states = self._states.copy()
+        game._decks, game._hand_scores = list(self._decks), list(self._hand_scores)
+        game._actions = [*self._actions[:-1], list(self._actions[-1])]
+        return game
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle as the record, whose format outlives the engine's."""
+        return type(self).from_json, (self.to_json(),)
+
+    def __repr__(self) -> str:
+        hand = len(self._actions)
+        return f"<Game {self._rules.game}, hand {hand}, {self.phase}, scores {self.scores}>"

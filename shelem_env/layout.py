@@ -1,0 +1,58 @@
+"""Names for the blocks of observations and states. docs/environments.md describes each."""
+
+from functools import lru_cache
+from itertools import accumulate
+
+from .engine.observation import RULE_BLOCK, TURNS_EACH
+from .engine.state import PHASE_NAMES
+from .rules import Rules, make_rules, rule_set
+
+
+def _observation_widths(rules: Rules) -> dict[str, int]:
+    sizes, players, teams = rule_set(rules)[0], rules.players, rules.teams
+    cards, is_shelem = int(sizes.cards), rules.game == "shelem"
+    widths = {"hand": cards, "played": players * cards}
+    widths |= dict.fromkeys(("trick_number", "leads", "table"), cards)
+    if is_shelem:
+        levels = int(sizes.top_bid - sizes.min_bid) // 5 + 1
+        widths |= {"buried": cards, "widow": cards, "bids": players * levels, "passed": players}
+    elif players == 2:
+        widths |= dict.fromkeys(("buried", "offered", "draw_number"), cards)
+        widths["draws"] = players * 2 * TURNS_EACH
+    widths |= {"voids": 4 * players, "phase": len(PHASE_NAMES)}
+    widths |= dict.fromkeys(("turn", "dealer", "hakem", "taker"), players)
+    widths |= {"trump": 4 if is_shelem else 7, "led": 4}
+    widths |= dict.fromkeys(("tricks", "scores", "needed"), teams)
+    if is_shelem:
+        widths |= {"points": teams, "bid": 1}
+    return widths | {"rules": RULE_BLOCK}
+
+
+def _slices(widths: dict[str, int]) -> dict[str, slice]:
+    ends = accumulate(widths.values())
+    return {name: slice(end - widths[name], end) for name, end in zip(widths, ends, strict=True)}
+
+
+def observation_layout(rules: Rules | str) -> dict[str, slice]:
+    """Where each named block lies in an observation."""
+    return _slices(_observation_widths(make_rules(rules)))
+
+
+def state_layout(rules: Rules | str) -> dict[str, slice]:
+    """Where each named block lies in `state()`: the mover's observation, then the hidden cards."""
+    rules = make_rules(rules)
+    widths = _observation_widths(rules)
+    widths |= {"hands": rules.players * widths["hand"], "aside": widths["hand"]}
+    if rules.players == 2:
+        widths["stock"] = widths["hand"]
+    return _slices(widths | {"seat": rules.players})
+
+
+@lru_cache(maxsize=256)
+def observation_size(rules: Rules) -> int:
+    return sum(_observation_widths(rules).values())
+
+
+@lru_cache(maxsize=256)
+def state_size(rules: Rules) -> int:
+    return state_layout(rules)["seat"].stop  # type: ignore[no-any-return]

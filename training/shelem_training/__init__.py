@@ -1,0 +1,1 @@
+"""Self-play training and ONNX export for shelem-env."""
