@@ -1,0 +1,87 @@
+"""Turning a spec such as "neural,level=easy" into a bot."""
+
+import inspect
+import os
+import pkgutil
+import re
+from collections.abc import Callable
+
+from ..errors import quote, unknown
+from ..game import check_seed
+from .base import Bot, BotSpec
+from .model import Model
+from .neural import NeuralBot
+from .random import RandomBot
+from .user import UserBot
+
+Options = dict[str, str]
+
+
+def _neural(options: Options, seed: int | None) -> Bot:
+    return NeuralBot(seed=seed, level=options.get("level", "hard"))
+
+
+NAMED: dict[str, tuple[Callable[[Options, int | None], Bot], tuple[str, ...]]] = {
+    "random": (lambda _, seed: RandomBot(seed), ()),
+    "neural": (_neural, ("level",)),
+}
+"""By name: what makes the bot, and the options that it takes."""
+
+
+def split_spec(spec: str) -> tuple[str, Options]:
+    """A spec's name or path, and its options. A comma starts an option only before `key=`."""
+    name, *parts = re.split(r",\s*(\w+)\s*=", spec)
+    pairs = zip(parts[::2], parts[1::2], strict=True)
+    return name.strip(), {key.lower(): value.strip() for key, value in pairs}
+
+
+def _check_options(name: str, options: Options, allowed: tuple[str, ...]) -> None:
+    for option in options:
+        if not allowed:
+            raise ValueError(f"the {name} bot takes no options, but was given {quote(option)}.")
+        if option not in allowed:
+            raise unknown(f"{name} option", option, allowed)
+
+
+def _from_factory(name: str, options: Options, seed: int | None) -> Bot:
+    try:
+        factory = pkgutil.resolve_name(name)
+    except Exception as error:
+        raise ValueError(
+            f"cannot load the bot {quote(name)}: {error!r}. Is its module on PYTHONPATH?"
+        ) from error
+    try:
+        takes_seed = "seed" in inspect.signature(factory).parameters
+        actor = factory(**({"seed": seed} if takes_seed else {}) | options)
+    except Exception as error:
+        raise ValueError(f"calling {quote(name)} to make a bot raised {error!r}.") from error
+    if not callable(getattr(actor, "act", None)):
+        raise ValueError(f"{quote(name)} gave {quote(actor)}, which has no act(view) method.")
+    return actor if isinstance(actor, Bot) else UserBot(actor, name)
+
+
+def load_bot(spec: BotSpec, *, seed: int | None = None) -> Bot:
+    """A bot with `act(view)`, `act_batch(views)` and `policy(view)`.
+
+    `spec` is "random", "heuristic", "neural" or "search", the path of an `.onnx` file,
+    "package.module:factory", or any object with `act`. Options follow a name, as in
+    "neural,level=easy". `seed` fixes the choices of a bot that this call makes.
+    """
+    seed = None if seed is None else check_seed(seed)
+    if isinstance(spec, Bot):
+        return spec
+    if not isinstance(spec, str | os.PathLike):
+        if isinstance(spec, type) or not callable(getattr(spec, "act", None)):
+            raise TypeError(f"a bot is a name, a path or an object with act, not {quote(spec)}.")
+        return UserBot(spec, type(spec).__name__)
+    name, options = split_spec(spec) if isinstance(spec, str) else (os.fspath(spec), {})
+    if name.lower() in NAMED:
+        make, allowed = NAMED[name.lower()]
+        _check_options(name.lower(), options, allowed)
+        return make(options, seed)
+    if name.lower().endswith(".onnx") or os.path.isfile(name):  # noqa: PTH113 (never raises)
+        _check_options("model", options, ("level",))
+        return NeuralBot(Model(name), seed=seed, level=options.get("level", "hard"))
+    if re.fullmatch(r"[\w.]+:[\w.]+", name):
+        return _from_factory(name, options, seed)
+    raise unknown("bot", name, [*NAMED, "FILE.onnx", "package.module:factory"])

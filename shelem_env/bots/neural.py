@@ -1,0 +1,54 @@
+"""The bot that plays an exported network."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.state import BURY, PLAY, Records
+from ..errors import unknown
+from ..rules import Rules
+from ..view import rows_of
+from .base import Actions, Bot, draw_actions
+from .model import Model, shipped_model
+
+LEVEL_NAMES = ("easy", "medium", "hard")
+
+
+class NeuralBot(Bot):
+    """Plays `model`, or without one the shipped network for each view's rules."""
+
+    def __init__(
+        self, model: Model | None = None, *, level: str = "hard", seed: int | None = None
+    ) -> None:
+        super().__init__(seed)
+        self._own_model, self.level = model, level.lower()
+        if self.level not in LEVEL_NAMES:
+            raise unknown("level", level, LEVEL_NAMES)
+
+    def _model(self, rules: Rules) -> Model:
+        model = self._own_model or shipped_model(rules)
+        model.check(rules)
+        return model
+
+    def _check(self, rules: Rules) -> None:
+        self._model(rules)
+
+    def _choose(self, rules: Rules, known: Records) -> Actions:
+        if self.level == "hard":
+            return self._model(rules).run(rows_of(known), "action")[0].astype(np.int64)
+        return draw_actions(self._weigh(rules, known), self._rng)
+
+    def _weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
+        model = self._model(rules)
+        shares = model.run(rows_of(known), "probabilities")[0][:, : rules.num_actions]
+        if self.level == "hard":
+            return shares
+        level, phase = model.levels[self.level], known["public"]["phase"][:, None]
+        floor = np.where(
+            (phase == PLAY) | (phase == BURY), level["card_floor"], level["call_floor"]
+        )
+        shares = shares.astype(np.float64)
+        is_candidate = shares >= floor * shares.max(axis=1, keepdims=True)
+        weights = is_candidate * shares ** (1 / level["temperature"])
+        return weights / weights.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]

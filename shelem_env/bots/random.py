@@ -1,0 +1,18 @@
+"""The bot that makes any legal move."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ..engine.state import Records
+from ..rules import Rules
+from .base import Actions, Bot, draw_actions, masks_of
+
+
+class RandomBot(Bot):
+    def _choose(self, rules: Rules, known: Records) -> Actions:
+        return draw_actions(masks_of(rules, known), self._rng)
+
+    def _weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
+        masks = masks_of(rules, known)
+        return masks / masks.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]

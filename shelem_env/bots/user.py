@@ -1,0 +1,60 @@
+"""A user's own bot, behind the same face as ours."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.state import Records
+from ..notation import as_action
+from ..refusals import refusal
+from ..rules import Rules
+from ..view import View
+from .base import Actions, Actor, Bot, BotError
+
+
+class UserBot(Bot):
+    """Needs only `act`, and uses `act_batch` and `policy` where they exist. Checks every move."""
+
+    def __init__(self, actor: Actor, name: str) -> None:
+        super().__init__()
+        self.actor, self.name = actor, name
+
+    def _choose(self, rules: Rules, known: Records) -> Actions:
+        views = [View(rules, known[i : i + 1].copy()) for i in range(len(known))]
+        if len(views) > 1 and hasattr(self.actor, "act_batch"):
+            try:
+                answers = list(zip(views, self.actor.act_batch(list(views)), strict=True))
+            except Exception as error:
+                for view in views:  # to name the view that fails, if one does alone
+                    self._ask(view)
+                raise BotError(self.name, f"raised {error!r} in act_batch.", views[0]) from error
+            return np.array([self._checked(*answer) for answer in answers], np.int64)
+        return np.array([self._ask(view) for view in views], np.int64)
+
+    def _ask(self, view: View) -> int:
+        try:
+            answer = self.actor.act(view)
+        except Exception as error:
+            raise BotError(self.name, f"raised {error!r}.", view) from error
+        return self._checked(view, answer)
+
+    def _checked(self, view: View, answer: object) -> int:
+        try:
+            action = as_action(answer)
+        except (TypeError, ValueError) as error:
+            raise BotError(self.name, f"gave no action: {error}", view) from None
+        if action not in (legal := view.legal_actions()):
+            known = view._known[0]
+            why = refusal(known.public, known.private, action, legal)
+            raise BotError(self.name, f"played illegally: {why}", view)
+        return action
+
+    def _weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
+        if not hasattr(self.actor, "policy"):
+            return super()._weigh(rules, known)
+        weights = np.zeros((len(known), rules.num_actions))
+        for i in range(len(known)):
+            for action, share in self.actor.policy(View(rules, known[i : i + 1].copy())).items():
+                weights[i, as_action(action)] = share
+        return weights

@@ -1,0 +1,39 @@
+"""Arguments that several commands share."""
+
+import tomllib
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from ..rules import Rules
+
+GameName = Annotated[str, typer.Argument(metavar="GAME", help="shelem or hokm.")]
+RuleOptions = Annotated[
+    list[str] | None,
+    typer.Option("--rule", metavar="KEY=VALUE", help="A house rule, such as target=615."),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def parse_assignments(pairs: list[str] | None) -> dict[str, Any]:
+    """KEY=VALUE pairs. A value is TOML where it reads as TOML, and otherwise a string."""
+    from ..errors import quote
+
+    values = {}
+    for pair in pairs or ():
+        key, equals, text = (part.strip() for part in pair.partition("="))
+        if not key or not equals:
+            raise ValueError(f"{quote(pair)} should have the form KEY=VALUE.")
+        text = text.lower() if text.lower() in ("true", "false") else text
+        try:
+            values[key.lower()] = tomllib.loads(f"value = {text}")["value"]
+        except (tomllib.TOMLDecodeError, RecursionError):
+            values[key.lower()] = text
+    return values
+
+
+def parse_rules(game: str, options: list[str] | None) -> "Rules":
+    from ..rules import make_rules
+
+    return make_rules(game, parse_assignments(options))
