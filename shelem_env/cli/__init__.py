@@ -1,6 +1,12 @@
-"""The `shelem` command. Each command is one module, and imports the engine only when it runs."""
+"""The `shelem` command.
 
+Each module here that defines `command` is the command of that name. It imports the engine only
+when it runs, which keeps `shelem --help` quick.
+"""
+
+import pkgutil
 import sys
+from importlib import import_module
 
 import typer
 
@@ -22,6 +28,9 @@ def main() -> None:
     """Run a command. A user's mistake gives one message and exit status 1."""
     from ..errors import MissingExtraError
 
+    for found in pkgutil.iter_modules(__path__):
+        if command := getattr(import_module(f".{found.name}", __name__), "command", None):
+            app.command(found.name)(command)
     try:
         app()
     except (ValueError, OSError, MissingExtraError) as error:
