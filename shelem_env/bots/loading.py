@@ -9,6 +9,7 @@ from collections.abc import Callable
 from ..errors import quote, unknown
 from ..game import check_seed
 from .base import Bot, BotSpec
+from .heuristic import HeuristicBot
 from .model import Model
 from .neural import NeuralBot
 from .random import RandomBot
@@ -21,11 +22,19 @@ def _neural(options: Options, seed: int | None) -> Bot:
     return NeuralBot(seed=seed, level=options.get("level", "hard"))
 
 
-NAMED: dict[str, tuple[Callable[[Options, int | None], Bot], tuple[str, ...]]] = {
+def _search(options: Options, seed: int | None) -> Bot:
+    from .search import search_bot
+
+    return search_bot(options, seed)
+
+
+NAMED: dict[str, tuple[Callable[[Options, int | None], Bot], tuple[str, ...] | None]] = {
     "random": (lambda _, seed: RandomBot(seed), ()),
+    "heuristic": (lambda _, seed: HeuristicBot(seed), ()),
     "neural": (_neural, ("level",)),
+    "search": (_search, None),
 }
-"""By name: what makes the bot, and the options that it takes."""
+"""By name: what makes the bot, and the options that it takes, or None if it checks its own."""
 
 
 def split_spec(spec: str) -> tuple[str, Options]:
@@ -77,7 +86,8 @@ def load_bot(spec: BotSpec, *, seed: int | None = None) -> Bot:
     name, options = split_spec(spec) if isinstance(spec, str) else (os.fspath(spec), {})
     if name.lower() in NAMED:
         make, allowed = NAMED[name.lower()]
-        _check_options(name.lower(), options, allowed)
+        if allowed is not None:
+            _check_options(name.lower(), options, allowed)
         return make(options, seed)
     if name.lower().endswith(".onnx") or os.path.isfile(name):  # noqa: PTH113 (never raises)
         _check_options("model", options, ("level",))

@@ -1,0 +1,15 @@
+"""The bot that follows players' advice."""
+
+import numpy as np
+
+from ..engine.heuristic import heuristic_actions
+from ..engine.state import Records
+from ..rules import Rules
+from .base import Actions, Bot
+
+
+class HeuristicBot(Bot):
+    def _choose(self, rules: Rules, known: Records) -> Actions:
+        actions = np.empty(len(known), np.int64)
+        heuristic_actions(known, actions)
+        return actions
