@@ -3,9 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+import gymnasium
+import pettingzoo
+
 if TYPE_CHECKING:
+    from . import hokm_v0, shelem_v0
     from .bots import load_bot
+    from .envs.vector import VectorEnv
     from .errors import IllegalActionError
+    from .evaluation import evaluate
     from .game import Game
     from .layout import observation_layout, state_layout
     from .notation import action_id, action_text
@@ -17,11 +23,15 @@ __all__ = [
     "HokmRules",
     "IllegalActionError",
     "ShelemRules",
+    "VectorEnv",
     "View",
     "action_id",
     "action_text",
+    "evaluate",
+    "hokm_v0",
     "load_bot",
     "observation_layout",
+    "shelem_v0",
     "state_layout",
 ]
 
@@ -31,9 +41,11 @@ _HOMES = {
     "HokmRules": "rules",
     "IllegalActionError": "errors",
     "ShelemRules": "rules",
+    "VectorEnv": "envs.vector",
     "View": "view",
     "action_id": "notation",
     "action_text": "notation",
+    "evaluate": "evaluation",
     "load_bot": "bots",
     "observation_layout": "layout",
     "state_layout": "layout",
@@ -41,6 +53,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("hokm_v0", "shelem_v0"):
+        return import_module(f".{name}", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)
@@ -48,3 +62,18 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return sorted({*globals(), *__all__})
+
+
+def _register(game: str) -> None:
+    gymnasium.register(
+        f"shelem_env/{game.title()}-v0",
+        "shelem_env.single_agent:SingleAgentEnv",
+        kwargs={"game": game},
+    )
+    if hasattr(pettingzoo, "register"):  # from 1.27 on
+        for kind, factory in (("aec", "env"), ("parallel", "parallel_env")):
+            pettingzoo.register(kind, f"shelem_env/{game}-v0", f"shelem_env.{game}_v0:{factory}")
+
+
+_register("shelem")
+_register("hokm")

@@ -1,0 +1,143 @@
+"""Episodes and their rewards, for one table or for many at once."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .bits import mix
+from .cards import ACTION_COUNT, FIRST_CALL
+from .hand import legal_actions, pick_action
+from .jit import kernel
+from .match import margin, next_hand, play, start_match
+from .observation import Floats, write_actions, write_observation
+from .row import write_row
+from .seats import team_of
+from .state import MAX_CARDS, NONE, SHELEM, Records, State
+
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+SHELEM_REWARD_UNIT = 165
+
+
+@kernel
+def episode_seed(stream: int, episode: int) -> int:
+    """A seed below 2**53, which any JSON reader holds exactly."""
+    return mix(stream, episode) >> 10
+
+
+@kernel
+def reward(state: State, seat: int, pays_points: bool) -> float:
+    """What a seat gets for the hand just scored: its margin, or its share in the match's end."""
+    rules = state.public.rules
+    if pays_points:
+        return margin(state, seat) / (SHELEM_REWARD_UNIT if rules.game == SHELEM else 1)
+    if state.winner == NONE:
+        return 0.0
+    return 1.0 if state.winner == team_of(rules, seat) else -1.0
+
+
+@kernel
+def reward_at(states: Records, i: int, seat: int, pays_points: bool) -> float:
+    return reward(states[i], seat, pays_points)
+
+
+@kernel
+def substitute_at(states: Records, i: int) -> int:
+    """A random legal action, drawn from the hand's own stream beyond what its shuffle used."""
+    state, public = states[i], states[i].public
+    low, high = legal_actions(public, state.seats[public.turn])
+    stream = mix(state.seed, state.hands_done + 1)
+    return pick_action(low, high, mix(stream, MAX_CARDS + public.length))
+
+
+@kernel
+def start_episode(state: State, seed: int, i: int, episodes: Integers) -> None:
+    """Start table `i`'s next episode, whose cards depend on no other table."""
+    state.totals.fill(0)
+    start_match(state, episode_seed(mix(seed, i), episodes[i]), NONE)
+    episodes[i] += 1
+
+
+@kernel
+def start_episodes(states: Records, seed: int, episodes: Integers) -> None:
+    for i in range(len(states)):
+        start_episode(states[i], seed, i, episodes)
+
+
+@kernel
+def show_table(
+    state: State, i: int, legal: Integers, out: Floats, masks: NDArray[np.int8], seats: Integers
+) -> None:
+    """Write row `i` for the seat to move. `legal` keeps its actions as two words."""
+    public = state.public
+    private = state.seats[public.turn]
+    low, high = legal_actions(public, private)
+    legal[i, 0], legal[i, 1], seats[i] = low, high, public.turn
+    write_observation(public, private, out[i])
+    write_actions(low, high, masks[i])
+
+
+@kernel
+def show_tables(
+    states: Records, legal: Integers, out: Floats, masks: NDArray[np.int8], seats: Integers
+) -> None:
+    for i in range(len(states)):
+        show_table(states[i], i, legal, out, masks, seats)
+
+
+@kernel
+def allows(legal: Integers, i: int, action: int) -> bool:
+    if not 0 <= action < ACTION_COUNT:
+        return False
+    word = int(action >= FIRST_CALL)
+    return bool(legal[i, word] >> action - word * FIRST_CALL & 1)
+
+
+@kernel
+def first_illegal(legal: Integers, indices: Integers, actions: Integers) -> int:
+    """The place of the first illegal action, or NONE. It reads no state, so it is cheap."""
+    for k in range(len(indices)):
+        if not allows(legal, indices[k], actions[k]):
+            return k
+    return NONE
+
+
+@kernel
+def step_tables(
+    indices: Integers,
+    actions: Integers,
+    states: Records,
+    seed: int,
+    episodes: Integers,
+    is_match: bool,
+    pays_points: bool,
+    legal: Integers,
+    out: Floats,
+    masks: NDArray[np.int8],
+    seats: Integers,
+    rewards: Floats,
+    done: Flags,
+    truncated: Flags,
+    substituted: Flags,
+) -> None:
+    """Make `actions[k]` at table `indices[k]`, or a legal action in its place."""
+    for k in range(len(indices)):
+        i = indices[k]
+        state = states[i]
+        substituted[i] = not allows(legal, i, actions[k])
+        is_scored = play(state, substitute_at(states, i) if substituted[i] else actions[k])
+        for seat in range(rewards.shape[1]):
+            rewards[i, seat] = reward(state, seat, pays_points) if is_scored else 0.0
+        done[i] = is_scored and state.is_over != 0
+        truncated[i] = done[i] and is_match and state.winner == NONE
+        if done[i]:
+            start_episode(state, seed, i, episodes)
+        elif is_scored:
+            next_hand(state)
+        show_table(state, i, legal, out, masks, seats)
+
+
+@kernel
+def write_mover_rows(states: Records, rows: NDArray[np.int32]) -> None:
+    for i in range(len(states)):
+        public = states[i].public
+        write_row(public, states[i].seats[public.turn], rows[i])

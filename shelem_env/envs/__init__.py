@@ -1,0 +1,1 @@
+"""The PettingZoo environments, the batched one, and their rendering."""

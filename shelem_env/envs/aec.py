@@ -1,0 +1,97 @@
+"""The turn-by-turn PettingZoo environment. It checks order and legality without wrappers."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pettingzoo import AECEnv
+
+from ..errors import IllegalActionError, quote
+from ..game import MAX_INT
+from .table import NOT_STARTED, Observation, Table
+
+
+class CardEnv(Table, AECEnv):  # type: ignore[misc]
+    """Shelem or Hokm, one move a step. docs/environments.md describes the keywords."""
+
+    def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
+        """Start an episode. `options` may fix `dealer`, `deals` and `scores`."""
+        game = self._start(seed, options)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = self.rewards.copy()
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = self.terminations.copy()
+        self.agent_selection = self.possible_agents[game.turn or 0]
+        self._hands_paid, self._has_just_paid = 0, False
+        self._steps_left = self.max_cycles * len(self.agents) if self.max_cycles else MAX_INT
+
+    def agent_iter(self, max_iter: int = MAX_INT) -> Iterator[str]:
+        if self._game is None:
+            raise RuntimeError(NOT_STARTED)
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def last(
+        self, observe: bool = True
+    ) -> tuple[Observation | None, float, bool, bool, dict[str, Any]]:
+        if not self.agents:
+            raise RuntimeError(NOT_STARTED)
+        agent = self.agent_selection
+        return (
+            self.observe(agent) if observe else None,
+            self._cumulative_rewards[agent],
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+        )
+
+    def step(self, action: Any) -> None:
+        """Make the selected agent's move: an id or its text, or None once the episode is over."""
+        game = self._game
+        if game is None or not self._steps_left:
+            self._retire(action)
+            return
+        agent = self.agent_selection
+        try:
+            game.play(action)
+        except IllegalActionError as refusal:
+            self._substitute(agent, refusal)
+        self._cumulative_rewards[agent] = 0.0
+        self._steps_left -= 1
+        if self._has_just_paid or len(game._hand_scores) > self._hands_paid:
+            self._pay(len(game._hand_scores))
+        turn = game._turn
+        if turn is None or not self._steps_left:
+            self._finish()
+        else:
+            self.agent_selection = self.possible_agents[turn]
+        if self.render_mode == "human":
+            self.render()
+
+    def _pay(self, hands: int) -> None:
+        """Pay for a hand that has just ended, or clear what the last step paid."""
+        self._has_just_paid, self._hands_paid = hands > self._hands_paid, hands
+        if self._has_just_paid:
+            self.rewards = self._hand_rewards()
+            self._accumulate_rewards()
+        else:
+            self.rewards = dict.fromkeys(self.agents, 0.0)
+
+    def _finish(self) -> None:
+        is_terminated = self._is_terminated()
+        self.terminations = dict.fromkeys(self.agents, is_terminated)
+        self.truncations = dict.fromkeys(self.agents, not is_terminated)
+        self.agent_selection, self._steps_left = self.agents[0], 0
+
+    def _retire(self, action: Any) -> None:
+        """Take the last, empty step of an agent. All of them finish together."""
+        if not self.agents:
+            raise RuntimeError(NOT_STARTED)
+        if action is not None:
+            raise ValueError(f"the episode is over, so step takes None, not {quote(action)}.")
+        agent = self.agents.pop(0)
+        del self.terminations[agent], self.truncations[agent]
+        del self._cumulative_rewards[agent], self.infos[agent]
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.agents:
+            self.agent_selection = self.agents[0]

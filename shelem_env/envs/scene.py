@@ -1,0 +1,115 @@
+"""What there is to see at a table, for the text and the picture to lay out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..engine.cards import DISCARD, KEEP, PASS
+from ..engine.state import NONE
+from ..game import Game
+from ..notation import ACTION_TEXTS, CARD_NUMBERS, SUIT_NAMES, TRUMP_NAMES, members
+from ..rules import Rules
+from ..view import View
+
+Trick = list[tuple[int, int]]
+"""(seat, card number), in the order played."""
+_TASKS = {"bid": "bid", "bury": "bury a card", "trump": "name trump", "draw": "keep or discard"}
+
+
+@dataclass(frozen=True)
+class Scene:
+    """Cards are card numbers, and only those that the onlooker may see."""
+
+    rules: Rules
+    heading: str
+    status: str
+    facts: list[str]
+    """The contract and trump, as far as they are settled."""
+    teams: list[str]
+    """A line a team: its total, and what it has taken in this hand."""
+    turn: int | None
+    notes: list[list[str]]
+    """By seat: its roles, and its last word in the auction or the draw."""
+    hands: dict[int, list[int]]
+    piles: dict[str, list[int]]
+    """Cards in no hand and no trick, by name. Empty piles are left out."""
+    trick: Trick
+    last_trick: Trick
+
+
+def view_scene(view: View) -> Scene:
+    """The table as one seat sees it."""
+    return _scene([view], view.rules.game.title(), view.scores, "The hand is over", {})
+
+
+def game_scene(game: Game) -> Scene:
+    """The table with every card face up."""
+    rules, state = game.rules, game._states[0]
+    dealt = rules.players * int(state.public.rules.dealt_size)
+    piles = {}
+    if rules.game == "shelem" and game.hakem is None:
+        piles["Widow"] = sorted(state.deck[dealt : dealt + state.public.rules.widow_size].tolist())
+    ending = "The hand is over"
+    if game.winner is not None:
+        ending = f"{_team_name(rules, game.winner)} wins the match"
+    heading = f"{rules.game.title()}, hand {len(game.hand_scores) + (not game.is_over)}"
+    views = [game.view(seat) for seat in range(rules.players)]
+    return _scene(views, heading, game.scores, ending, piles)
+
+
+def _scene(
+    views: list[View], heading: str, totals: Sequence[int], ending: str, piles: dict[str, list[int]]
+) -> Scene:
+    view = views[0]
+    rules, public = view.rules, view._known[0].public
+    privates = [seen._known[0].private for seen in views]
+    piles["On offer"] = [int(private.offered) for private in privates if private.offered != NONE]
+    buried = sorted(card for private in privates for card in members(private.buried))
+    piles["Buried" if rules.game == "shelem" else "Discarded"] = buried
+    length = public.length
+    history = list(zip(public.by[:length].tolist(), public.actions[:length].tolist(), strict=True))
+    plays = [(seat, CARD_NUMBERS[action]) for seat, action in history if action in CARD_NUMBERS]
+    done = rules.players * int(public.tricks_done)
+    task = _TASKS.get(view.phase, "play")
+    return Scene(
+        rules=rules,
+        heading=f"{heading}, to {rules.target}",
+        status=ending if view.turn is None else f"Seat {view.turn} to {task}",
+        facts=_facts(view),
+        teams=[_team_line(rules, public, team, totals[team]) for team in range(rules.teams)],
+        turn=view.turn,
+        notes=[_notes(view, history, seat) for seat in range(rules.players)],
+        hands={int(private.seat): members(private.hand) for private in privates},
+        piles={name: cards for name, cards in piles.items() if cards},
+        trick=plays[done:],
+        last_trick=plays[max(done - rules.players, 0) : done],
+    )
+
+
+def _facts(view: View) -> list[str]:
+    facts = [f"Bid {view.bid}"] if view.bid else []
+    if view.trump:
+        trump = TRUMP_NAMES.index(view.trump)
+        is_suit = trump < len(SUIT_NAMES)
+        facts.append(f"Trump {SUIT_NAMES[trump]}" if is_suit else f"No trump ({view.trump})")
+    return facts
+
+
+def _team_name(rules: Rules, team: int) -> str:
+    return f"Team {team}" if rules.players > rules.teams else f"Seat {team}"
+
+
+def _team_line(rules: Rules, public: Any, team: int, total: int) -> str:
+    seats = f" (seats {team}, {team + 2})" if rules.players > rules.teams else ""
+    points = f", points {public.points[team]}" if rules.game == "shelem" else ""
+    return f"{_team_name(rules, team)}{seats}: total {total}, tricks {public.tricks[team]}{points}"
+
+
+def _notes(view: View, history: list[tuple[int, int]], seat: int) -> list[str]:
+    roles = {"dealer": view.dealer, "hakem": view.hakem}
+    notes = [role for role, holder in roles.items() if holder == seat]
+    said = [action for by, action in history if by == seat and action >= PASS]
+    if said and view.phase in ("bid", "draw"):
+        words = {PASS: "passed", KEEP: "kept", DISCARD: "discarded"}
+        notes.append(words.get(said[-1]) or ACTION_TEXTS[said[-1]].replace(":", " "))
+    return notes

@@ -1,0 +1,164 @@
+"""What the AEC and parallel environments have in common: one table, and all but its stepping."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from gymnasium import logger, spaces
+from numpy.typing import NDArray
+
+from ..engine.batch import episode_seed, reward_at, substitute_at
+from ..engine.tables import observe_at, write_states
+from ..errors import IllegalActionError, quote, unknown, whole_number
+from ..game import MAX_INT, Game, check_seed
+from ..layout import observation_size, state_size
+from ..rules import Rules, make_rules
+from .episode import MAX_HANDS, Episode, check_choice
+from .text import game_text
+
+Observation = dict[str, NDArray[Any]]
+RENDER_MODES = ("ansi", "human", "rgb_array")
+RENDER_FPS = 2
+NOT_STARTED = "no episode is going on: call reset() first."
+_FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
+
+
+def render_game(game: Game, mode: str | None) -> str | NDArray[np.uint8] | None:
+    """The whole table, hidden cards included, in one of `RENDER_MODES`."""
+    if mode == "ansi":
+        return game_text(game)
+    if mode == "rgb_array":
+        from .picture import draw_table  # only pictures wait for Pillow to load
+
+        return draw_table(game)
+    if mode == "human":
+        print(game_text(game), end="\n\n")
+    else:
+        logger.warn("render() does nothing without a render_mode, such as 'ansi' or 'rgb_array'.")
+    return None
+
+
+class Table:
+    """A `Game` with PettingZoo's agents, spaces, infos and rendering around it."""
+
+    def __init__(
+        self,
+        rules: Rules | str,
+        *,
+        episode: str = "hand",
+        reward: str = "win",
+        max_hands: int | None = MAX_HANDS,
+        on_illegal: str = "raise",
+        render_mode: str | None = None,
+        max_cycles: int | None = None,
+        **options: Any,
+    ) -> None:
+        self.rules = rules = make_rules(rules, options)
+        self._episode = Episode.of(episode, reward, max_hands, on_illegal)
+        if render_mode is not None:
+            check_choice("render_mode", render_mode, *RENDER_MODES)
+        self.render_mode = render_mode
+        if max_cycles is not None:
+            max_cycles = whole_number("max_cycles", max_cycles, 1, MAX_INT)
+        self.max_cycles = max_cycles
+        self.metadata = {
+            "name": f"{rules.game}_v0",
+            "render_modes": list(RENDER_MODES),
+            "render_fps": RENDER_FPS,
+            "is_parallelizable": False,
+        }
+        self.possible_agents = [f"player_{seat}" for seat in range(rules.players)]
+        self.agents: list[str] = []
+        self._seats = {agent: seat for seat, agent in enumerate(self.possible_agents)}
+        self._size, self._num_actions = observation_size(rules), rules.num_actions
+        self.observation_spaces = {agent: self._observation_space() for agent in self._seats}
+        self.action_spaces = {agent: spaces.Discrete(rules.num_actions) for agent in self._seats}
+        self.state_space = spaces.Box(-1, 1, (state_size(rules),), np.float32)
+        self.infos: dict[str, dict[str, Any]] = {}
+        self._game: Game | None = None
+        self._stream, self._resets = check_seed(None), 0
+
+    def _observation_space(self) -> spaces.Dict:
+        return spaces.Dict(
+            observation=spaces.Box(-1, 1, (self._size,), np.float32),
+            action_mask=spaces.Box(0, 1, (self._num_actions,), np.int8),
+        )
+
+    @property
+    def game(self) -> Game:
+        """The episode's match. Read it, but make moves through `step`."""
+        if self._game is None:
+            raise RuntimeError(NOT_STARTED)
+        return self._game
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> "spaces.Discrete[np.int64]":
+        return self.action_spaces[agent]
+
+    def observe(self, agent: str) -> Observation:
+        """What an agent knows, in new arrays. Its mask is all zeros off turn."""
+        try:
+            seat = self._seats[agent]
+        except KeyError:
+            raise unknown("agent", agent, self._seats) from None
+        observation, mask = np.empty(self._size, _FLOAT32), np.empty(self._num_actions, _INT8)
+        observe_at((self._game or self.game)._states, 0, seat, observation, mask)
+        return {"observation": observation, "action_mask": mask}
+
+    def state(self) -> NDArray[np.float32]:
+        """The mover's observation and every hidden card, as `state_layout` names them."""
+        state = np.empty(self.state_space.shape, _FLOAT32)
+        write_states(self.game._states, state[None])
+        return state
+
+    def render(self) -> str | NDArray[np.uint8] | None:
+        return render_game(self.game, self.render_mode)
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+    def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> Game:
+        """Deal a new episode: `Game(seed=seed)`, or the next that follows from the last seed."""
+        options = {} if options is None else options
+        if not isinstance(options, Mapping):
+            raise ValueError(f"options must map names to values, not {quote(options)}.")
+        deals = options.get("deals")
+        game = self._game = Game(
+            self.rules,
+            seed=episode_seed(self._stream, self._resets) if seed is None else seed,
+            dealer=options.get("dealer"),
+            deals=() if deals is None else deals,
+            scores=options.get("scores"),
+            max_hands=self._episode.max_hands,
+        )
+        if seed is None:
+            self._resets += 1
+        else:
+            self._stream, self._resets = game.seed, 0
+        self.agents = self.possible_agents.copy()
+        self.infos = {agent: {"illegal_actions": 0} for agent in self.agents}
+        if self.render_mode == "human":
+            self.render()
+        return game
+
+    def _substitute(self, agent: str, refusal: IllegalActionError) -> None:
+        """Deal with an illegal action as `on_illegal` says."""
+        if not self._episode.substitutes:
+            raise refusal
+        self.game.play(substitute_at(self.game._states, 0))
+        self.infos[agent] = {"illegal_actions": self.infos[agent]["illegal_actions"] + 1}
+
+    def _hand_rewards(self) -> dict[str, float]:
+        """What the hand just scored pays."""
+        states, pays_points = self.game._states, self._episode.pays_points
+        return {
+            agent: float(reward_at(states, 0, seat, pays_points))
+            for agent, seat in self._seats.items()
+        }
+
+    def _is_terminated(self) -> bool:
+        """Whether the episode has reached its natural end, rather than a limit."""
+        game = self.game
+        return game.is_over and (not self._episode.is_match or game.winner is not None)
