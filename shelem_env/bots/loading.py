@@ -66,7 +66,7 @@ def _from_factory(name: str, options: Options, seed: int | None) -> Bot:
         raise ValueError(f"calling {quote(name)} to make a bot raised {error!r}.") from error
     if not callable(getattr(actor, "act", None)):
         raise ValueError(f"{quote(name)} gave {quote(actor)}, which has no act(view) method.")
-    return actor if isinstance(actor, Bot) else UserBot(actor, name)
+    return actor if isinstance(actor, Bot) else UserBot(actor, name, is_seeded=takes_seed)
 
 
 def load_bot(spec: BotSpec, *, seed: int | None = None) -> Bot:

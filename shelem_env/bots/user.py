@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.state import Records
-from ..notation import as_action
+from ..errors import whole_number
+from ..notation import ACTION_TEXTS, as_action
 from ..refusals import refusal
 from ..rules import Rules
 from ..view import View
@@ -16,16 +17,17 @@ from .base import Actions, Actor, Bot, BotError
 class UserBot(Bot):
     """Needs only `act`, and uses `act_batch` and `policy` where they exist. Checks every move."""
 
-    def __init__(self, actor: Actor, name: str) -> None:
+    def __init__(self, actor: Actor, name: str, *, is_seeded: bool = False) -> None:
+        """`is_seeded` says that a factory made the actor from a seed."""
         super().__init__()
-        self.actor, self.name = actor, name
+        self.actor, self.name, self.is_seeded = actor, name, is_seeded
 
     def _choose(self, rules: Rules, known: Records) -> Actions:
         views = [View(rules, known[i : i + 1].copy()) for i in range(len(known))]
         if len(views) > 1 and hasattr(self.actor, "act_batch"):
             try:
                 answers = list(zip(views, self.actor.act_batch(list(views)), strict=True))
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 for view in views:  # to name the view that fails, if one does alone
                     self._ask(view)
                 raise BotError(self.name, f"raised {error!r} in act_batch.", views[0]) from error
@@ -35,13 +37,13 @@ class UserBot(Bot):
     def _ask(self, view: View) -> int:
         try:
             answer = self.actor.act(view)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise BotError(self.name, f"raised {error!r}.", view) from error
         return self._checked(view, answer)
 
     def _checked(self, view: View, answer: object) -> int:
         try:
-            action = as_action(answer)
+            action = whole_number("an action id", as_action(answer), 0, len(ACTION_TEXTS) - 1)
         except (TypeError, ValueError) as error:
             raise BotError(self.name, f"gave no action: {error}", view) from None
         if action not in (legal := view.legal_actions()):

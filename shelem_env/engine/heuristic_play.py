@@ -3,18 +3,18 @@
 from typing import NamedTuple
 
 from .bits import count, highest, lowest
-from .cards import card_points, cards_of, power, suit_of
+from .cards import card_points, power, suit_of
 from .hokm import WINNING_TRICKS
 from .jit import kernel
 from .odds import (
     are_partners,
     by_power,
-    count_above,
+    partner_has_trick,
     rival_trumps,
     trick_chance,
     trump_cards,
 )
-from .seats import seat_after, unseen_cards
+from .seats import unseen_cards
 from .state import SHELEM, Private, Public
 from .tricks import playable_cards
 
@@ -123,21 +123,6 @@ def thrift(public: Public, style: Style) -> float:
 
 
 @kernel
-def partner_is_winning(public: Public, private: Private) -> bool:
-    """Whether partner is taking the trick with a card that no opponent is known to threaten."""
-    if not public.table or not are_partners(public, public.taker, private.seat):
-        return False
-    if count(public.table) == public.rules.players - 1:
-        return True
-    last = seat_after(public.rules, private.seat, 1)
-    unseen = unseen_cards(public, private)
-    can_ruff = public.voids >> 4 * last + public.led & 1 or not unseen & cards_of(
-        public.led, public.trump
-    )
-    return not can_ruff and not count_above(unseen, public.best, public.trump)
-
-
-@kernel
 def choose_card(public: Public, private: Private, style: Style) -> int:
     cards = playable_cards(public, private)
     if count(cards) == 1:
@@ -147,7 +132,7 @@ def choose_card(public: Public, private: Private, style: Style) -> int:
     risk, later = min(1.0, theirs), thrift(public, style)
     point = style.point if public.rules.game == SHELEM else 0.0
     stake = 1 + point * card_points(public.table)
-    spares_partner = public.led != trump and partner_is_winning(public, private)
+    spares_partner = public.led != trump and partner_has_trick(public, private)
     choice, best = lowest(cards), -10 * NEVER
     while cards:
         card = lowest(cards)

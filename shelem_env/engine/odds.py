@@ -6,7 +6,7 @@ Only + - * and / are used, so that the figures are the same on every platform.
 from .bits import count, lowest
 from .cards import SARAS, beats, cards_of, power, suit_of
 from .jit import kernel
-from .seats import seat_after, team_of, unseen_cards
+from .seats import played_cards, ruled_out, seat_after, team_of, unseen_cards
 from .state import NONE, SHELEM, Private, Public
 
 HAKEM_TRUMP_BIAS = (2.6, 1.5)
@@ -135,3 +135,26 @@ def trick_chance(public: Public, private: Private, card: int) -> float:
     in_suit = stands * is_ours + ((1 - stands) * partner / (partner + rivals) if partner else 0.0)
     by_ruff = partner_ruffs * (1 - rivals_ruff / 2)
     return by_ruff + (1 - partner_ruffs) * (1 - rivals_ruff) * in_suit
+
+
+@kernel
+def partner_is_sure(public: Public, private: Private) -> bool:
+    """Whether partner is taking the trick, and no card that could follow this seat's beats it."""
+    if not public.table or not are_partners(public, public.taker, private.seat):
+        return False
+    if count(public.table) == public.rules.players - 1:
+        return True
+    last = seat_after(public.rules, private.seat, 1)
+    cards = unseen_cards(public, private) & ~ruled_out(public, last)
+    can_ruff = public.led != public.trump and cards & trump_cards(public) != 0
+    return not can_ruff and not count_above(cards, public.best, public.trump)
+
+
+@kernel
+def partner_has_trick(public: Public, private: Private) -> bool:
+    """Whether partner is sure of the trick, or opened a suit with its best card."""
+    if not public.table or not are_partners(public, public.taker, private.seat):
+        return False
+    is_new = not played_cards(public) & ~public.table & cards_of(public.led, public.trump)
+    is_best = not count_above(unseen_cards(public, private), public.best, public.trump)
+    return (is_new and is_best) or partner_is_sure(public, private)

@@ -1,0 +1,116 @@
+"""Many tables of bots: making their moves, and keeping count of how each seat did."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .bits import count, lowest, mix
+from .cards import card_action
+from .choices import equivalent_cards
+from .hand import is_legal, legal_actions, legal_cards, pick_action
+from .jit import kernel
+from .match import next_hand, play, start_match
+from .seats import team_of
+from .state import MAX_PLAYERS, NONE, SHELEM, Ints, Private, Public, Records, State, dtype_of
+
+ASK_ALWAYS, SKIP_FORCED, SKIP_EQUIVALENT = range(3)
+"""Which moves are made for a bot: none, an only legal move, or also the lowest of an only group."""
+COUNTS = ("hands", "contracts", "made", "bid_sum", "sweeps")
+HANDS, CONTRACTS, MADE, BID_SUM, SWEEPS = range(len(COUNTS))
+
+Longs = NDArray[np.int64]
+
+
+class Ledger:
+    """What is kept beside a table."""
+
+    bots: Annotated[Ints, np.int64, MAX_PLAYERS]  # by seat
+    skips: Annotated[Ints, np.int64, MAX_PLAYERS]
+    asks: int  # the bot whose move the table waits for, or NONE at the end
+    path: int  # a hash of the deal and the moves so far: equal where positions are
+    moves: int
+
+
+LEDGER = dtype_of(Ledger)
+
+
+@kernel
+def count_hand(state: State, counts: Longs) -> None:
+    """Add a scored hand to `counts[seat, kind]`."""
+    public, rules = state.public, state.public.rules
+    for seat in range(rules.players):
+        team = team_of(rules, seat)
+        counts[seat, HANDS] += 1
+        counts[seat, SWEEPS] += 0 < public.tricks[team] == public.tricks_done
+        if seat == public.hakem:
+            counts[seat, CONTRACTS] += 1
+            counts[seat, MADE] += state.result[team] > 0
+            counts[seat, BID_SUM] += public.bid if rules.game == SHELEM else 0
+
+
+@kernel
+def obvious_action(public: Public, private: Private, skips: int) -> int:
+    """The move that needs no asking, or NONE."""
+    low, high = legal_actions(public, private)
+    if skips != ASK_ALWAYS and count(low) + count(high) == 1:
+        return pick_action(low, high, 0)
+    cards = legal_cards(public, private) if skips == SKIP_EQUIVALENT else 0
+    if cards and equivalent_cards(public, private, lowest(cards)) == cards:
+        return card_action(lowest(cards))
+    return NONE
+
+
+@kernel
+def play_on(
+    state: State, ledger: Ledger, action: int, counts: Longs, log: NDArray[np.int8]
+) -> None:
+    """Make a move, if one is given, and go on until a bot must be asked. `log` may be empty."""
+    public = state.public
+    while not state.is_over:
+        if action == NONE:
+            action = obvious_action(public, state.seats[public.turn], ledger.skips[public.turn])
+        if action == NONE:
+            ledger.asks = ledger.bots[public.turn]
+            return
+        if len(log):
+            log[ledger.moves] = action
+        ledger.moves += 1
+        ledger.path = mix(ledger.path, action)
+        if play(state, action):
+            count_hand(state, counts)
+            if not state.is_over:
+                next_hand(state)
+        action = NONE
+    ledger.asks = NONE
+
+
+@kernel
+def open_tables(states: Records, ledgers: Records, seeds: Longs) -> None:
+    """Deal. The first move of either game is never forced."""
+    for i in range(len(states)):
+        start_match(states[i], seeds[i], NONE)
+        ledgers[i].path, ledgers[i].asks = seeds[i], ledgers[i].bots[states[i].public.turn]
+
+
+@kernel
+def make_moves(
+    states: Records,
+    ledgers: Records,
+    indices: Longs,
+    actions: Longs,
+    counts: Longs,
+    logs: NDArray[np.int8],
+) -> None:
+    """Make legal actions at some tables."""
+    for k in range(len(indices)):
+        i = indices[k]
+        play_on(states[i], ledgers[i], actions[k], counts[i], logs[i])
+
+
+@kernel
+def first_illegal(known: Records, actions: Longs) -> int:
+    for k in range(len(known)):
+        if not is_legal(known[k].public, known[k].private, actions[k]):
+            return k
+    return NONE

@@ -1,0 +1,5 @@
+"""Judging bots and games."""
+
+from .duplicate import Evaluation, evaluate
+
+__all__ = ["Evaluation", "evaluate"]

@@ -1,0 +1,162 @@
+"""Playing a batch of duplicate games side by side, with one call a bot for all its tables."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..bots import BotError
+from ..bots.base import Actions
+from ..engine.arena import COUNTS, LEDGER, Longs, first_illegal, make_moves, open_tables
+from ..engine.blunders import BLUNDERS, find_blunders
+from ..engine.state import KNOWLEDGE, MAX_ACTIONS, NONE, Records
+from ..engine.tables import reveal_movers
+from ..game import Game, new_tables
+from ..view import View
+from .entrants import Entrant, Pairing
+from .schedule import Schedule
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """All that the batches of one run have in common."""
+
+    schedule: Schedule
+    entrants: Sequence[Entrant]
+    keeps_records: bool = False
+    counts_blunders: bool = False
+    outlives_failures: bool = False
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Duplicates: each is a pairing on the deal, or match, of a number."""
+
+    numbers: Sequence[int]
+    pairings: Sequence[Pairing]
+    counted: int
+    """How many of them, from the first, go into the entrants' counts."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: Floats
+    """By duplicate, for its first side; NaN where a bot failed."""
+    unfinished: int
+    counts: Longs
+    """By entrant: COUNTS, then BLUNDERS, summed over the seats that it took."""
+    timings: Floats
+    """By entrant: seconds, and the moves chosen in them."""
+    failures: dict[int, BotError]
+    records: list[str]
+
+
+class Arena:
+    """One batch's tables. A duplicate's are neighbours, in order of the first side's team."""
+
+    def __init__(self, contest: Contest, batch: Batch) -> None:
+        self.contest, self.batch = contest, batch
+        self.schedule = schedule = contest.schedule
+        self.rules = rules = schedule.rules
+        self.numbers = np.repeat(batch.numbers, rules.teams)
+        self.seeds, size = schedule.game_seeds(self.numbers), len(self.numbers)
+        self.bots = [
+            entrant.seeded(schedule.bot_seed(batch.numbers[0], index))
+            for index, entrant in enumerate(contest.entrants)
+        ]
+        seatings = {pairing: pairing.seatings(rules) for pairing in set(batch.pairings)}
+        self.seating = np.array([seatings[each] for each in batch.pairings]).reshape(size, -1)
+        skips = np.array([entrant.skips for entrant in contest.entrants])
+
+        self.states = new_tables(rules, size, schedule.max_hands)
+        self.states["totals"][:, : rules.teams] = list(map(schedule.scores_of, self.numbers))
+        self.ledgers = np.zeros(size, LEDGER)
+        self.ledgers["bots"][:, : rules.players] = self.seating
+        self.ledgers["skips"][:, : rules.players] = skips[self.seating]
+        self.counts = np.zeros((size, rules.players, len(COUNTS) + len(BLUNDERS)), np.int64)
+        log_length = contest.keeps_records * schedule.max_hands * MAX_ACTIONS
+        self.logs = np.zeros((size, log_length), np.int8)
+        self.timings = np.zeros((len(self.bots), 2))
+        self.failures: dict[int, BotError] = {}
+
+    def play(self) -> Outcome:
+        open_tables(self.states, self.ledgers, self.seeds)
+        asks = self.ledgers["asks"]
+        while (waiting := np.flatnonzero(asks != NONE)).size:
+            asked = asks[waiting]
+            for index in np.unique(asked).tolist():
+                self._serve(index, waiting[asked == index])
+            if self.failures:
+                asks[np.isin(self.seating, list(self.failures)).any(axis=1)] = NONE
+        return self._outcome()
+
+    def _serve(self, index: int, tables: Longs) -> None:
+        """Move for one bot at its tables, asking once for a position that several have reached."""
+        distinct, copies = tables, np.arange(len(tables))
+        if self.contest.entrants[index].is_repeatable:
+            paths = self.ledgers["path"][tables]
+            _, firsts, copies = np.unique(paths, return_index=True, return_inverse=True)
+            distinct = tables[firsts]
+        known = np.zeros(len(distinct), KNOWLEDGE)
+        reveal_movers(self.states, distinct, known)
+        try:
+            actions = self._ask(index, known)
+        except BotError as error:
+            if not self.contest.outlives_failures:
+                raise
+            self.failures[index] = error
+            return
+        if self.contest.counts_blunders:
+            found = np.zeros((len(known), len(BLUNDERS)), np.int64)
+            find_blunders(known, actions, found)
+            self.counts[tables, known["private"]["seat"][copies], len(COUNTS) :] += found[copies]
+        make_moves(self.states, self.ledgers, tables, actions[copies], self.counts, self.logs)
+
+    def _ask(self, index: int, known: Records) -> Actions:
+        entrant, start = self.contest.entrants[index], time.perf_counter()
+        actions = np.ascontiguousarray(self.bots[index]._choose(self.rules, known), np.int64)
+        if entrant.is_warm:  # the first call may load or compile
+            self.timings[index] += time.perf_counter() - start, len(known)
+        entrant.is_warm = True
+        if (bad := first_illegal(known, actions)) != NONE:
+            view = View(self.rules, known[bad : bad + 1].copy())
+            raise BotError(entrant.name, f"played illegally: action {actions[bad]}.", view)
+        return actions
+
+    def _outcome(self) -> Outcome:
+        teams, states = self.rules.teams, self.states
+        tables, is_over = np.arange(len(states)), states["is_over"] == 1
+        team, is_unfinished = tables % teams, is_over & (states["winner"] == NONE)
+        if self.schedule.is_matches:
+            results = np.where(is_unfinished, self.schedule.even, states["winner"] == team)
+        else:
+            own = states["result"][tables, team]
+            results = own - (states["result"].sum(axis=1) - own) / (teams - 1)
+        counts = np.zeros((len(self.bots), self.counts.shape[-1]), np.int64)
+        counted = np.flatnonzero(is_over[: self.batch.counted * teams])
+        np.add.at(counts, self.seating[counted], self.counts[counted])
+        return Outcome(
+            results=np.where(is_over, results, np.nan).reshape(-1, teams).mean(axis=1),
+            unfinished=int(is_unfinished[counted].sum()) if self.schedule.is_matches else 0,
+            counts=counts,
+            timings=self.timings,
+            failures=self.failures,
+            records=list(map(self._record, tables[is_over])) if self.contest.keeps_records else [],
+        )
+
+    def _record(self, table: int) -> str:
+        game = Game(
+            self.rules,
+            seed=self.seeds[table],
+            scores=self.schedule.scores_of(self.numbers[table]),
+            max_hands=self.schedule.max_hands,
+        )
+        for action in self.logs[table, : self.ledgers["moves"][table]].tolist():
+            game.play(action)
+        names = [self.contest.entrants[index].name for index in self.seating[table]]
+        return json.dumps(json.loads(game.to_json()) | {"bots": names})

@@ -1,0 +1,80 @@
+"""One side against another, on duplicate deals or matches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from ..rules import Rules, make_rules
+from .arena import Batch, Contest, Floats
+from .entrants import Entrant, Pairing, Side, side_specs
+from .intervals import Interval, mean_interval
+from .runner import run_contest, split_numbers
+from .schedule import make_schedule
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """How the first side did."""
+
+    mean: float
+    """Its score less the second side's, a hand; or its share of the matches."""
+    ci95: Interval
+    results: Floats = field(repr=False)
+    """One figure a deal or match: the mean over its duplicate games."""
+    deals: int | None
+    matches: int | None
+    unfinished: int
+    """Games of the matches that were stopped at 100 hands, and shared."""
+    seed: int
+
+
+def evaluate(
+    rules: Rules | str,
+    first: Side,
+    second: Side,
+    *,
+    deals: int | None = None,
+    matches: int | None = None,
+    scores: Sequence[int] | Sequence[Sequence[int]] | None = None,
+    seed: int | None = 0,
+    workers: int = 1,
+    records: str | PathLike[str] | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Evaluation:
+    """Play each deal, or match, once with the first side as each team.
+
+    A side is a bot, or a pair of partners. Without `deals` or `matches`, 1,000 deals are played.
+    `scores` are totals by team from which the matches start, or a list of them to take in turn.
+    `workers` is the number of processes, and changes no result. `records` is a JSON Lines file to
+    write the games to. Other keywords are rule options.
+    """
+    rules = make_rules(rules, options)
+    schedule = make_schedule(rules, deals, matches, scores, seed)
+    ours, theirs = side_specs(first, rules), side_specs(second, rules)
+    entrants = [Entrant(spec, rules) for spec in ours + theirs]
+    pairing = Pairing((0, len(ours) - 1), (len(ours), len(entrants) - 1))
+    contest = Contest(schedule, entrants, keeps_records=records is not None)
+    outcomes = run_contest(
+        contest,
+        split_numbers(contest, 1),
+        lambda span: Batch(span, [pairing] * len(span), len(span)),
+        workers=workers,
+        records=records,
+        progress=progress,
+    )
+    results = np.concatenate([outcome.results for outcome in outcomes])
+    mean = float(results.mean())
+    is_mirror = all(entrant.is_repeatable for entrant in entrants) and ours == theirs
+    return Evaluation(
+        mean=mean,
+        ci95=(mean, mean) if is_mirror else mean_interval(results, schedule.bounds),
+        results=results,
+        deals=None if schedule.is_matches else schedule.count,
+        matches=schedule.count if schedule.is_matches else None,
+        unfinished=sum(outcome.unfinished for outcome in outcomes),
+        seed=schedule.seed,
+    )

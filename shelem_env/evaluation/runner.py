@@ -1,0 +1,141 @@
+"""Running a contest's batches: on several processes, with a progress bar and records."""
+
+import math
+import multiprocessing
+import os
+import pickle
+import signal
+import sys
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from ..errors import whole_number
+from .arena import Arena, Batch, Contest, Outcome
+
+MAX_WORKERS = 1024
+BATCH_DEALS, BATCH_DUPLICATES = 512, 4096
+SMALL_BATCHES = 100
+"""How many batches a run has if some bot takes its positions one at a time."""
+
+_contest: Contest  # in a worker
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def split_numbers(contest: Contest, duplicates_each: int) -> list[range]:
+    """The deals of each batch. Bots are seeded by batch, so the workers must have no say here."""
+    count = contest.schedule.count
+    size = min(BATCH_DEALS, max(1, BATCH_DUPLICATES // duplicates_each))
+    if not all(entrant.is_batched for entrant in contest.entrants):
+        size = min(size, math.ceil(count / SMALL_BATCHES))
+    return [range(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+@contextmanager
+def written_whole(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """A text file that takes the place of `path` only if the block ends well."""
+    path = Path(path)
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise ValueError(f"cannot write {path}: it must be a file in a folder that exists.")
+    partial = path.with_name(f"{path.name}.{os.getpid()}.part")
+    try:
+        with partial.open("w", encoding="utf-8", errors="replace") as file:
+            yield file
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def _end_with_parent() -> None:
+    multiprocessing.parent_process().join()  # type: ignore[union-attr]
+    os._exit(1)
+
+
+def _start_worker(contest: bytes) -> None:
+    global _contest
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    sys.stdout = sys.stderr
+    _contest = pickle.loads(contest)
+
+
+def _play(batch: Batch) -> Outcome:
+    return Arena(_contest, batch).play()
+
+
+def _in_workers(
+    contest: Contest, batches: Iterable[Batch], workers: int
+) -> Generator[Outcome, None, None]:
+    try:
+        pickled = pickle.dumps(contest)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        raise ValueError(
+            f"a bot cannot be sent to other processes ({error}). "
+            "Name it as package.module:factory, or use one worker."
+        ) from error
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(workers, context, _start_worker, (pickled,))
+    pending: deque[Future[Outcome]] = deque()
+    try:
+        for batch in batches:
+            pending.append(pool.submit(_play, batch))
+            if len(pending) > 4 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except BrokenProcessPool:
+        raise ChildProcessError(
+            "a worker process died. A script that uses workers needs an "
+            '`if __name__ == "__main__":` guard; otherwise try one worker to see the cause.'
+        ) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def run_contest(
+    contest: Contest,
+    spans: list[range],
+    make_batch: Callable[[range], Batch],
+    *,
+    workers: int,
+    records: str | os.PathLike[str] | None,
+    progress: bool,
+) -> list[Outcome]:
+    """The outcome of each span of deals, in order."""
+    workers = min(whole_number("workers", workers, 1, MAX_WORKERS), len(spans))
+    batches, outcomes = map(make_batch, spans), []
+    if workers == 1:
+        played = (Arena(contest, batch).play() for batch in batches)
+    else:
+        played = _in_workers(contest, batches, workers)
+    console = Console(stderr=True)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with ExitStack() as stack:
+        stack.enter_context(closing(played))
+        file = None if records is None else stack.enter_context(written_whole(records))
+        bar = Progress(*columns, console=console, transient=True)
+        if progress and console.is_terminal:
+            stack.enter_context(bar)
+        task = bar.add_task(contest.schedule.unit, total=contest.schedule.count)
+        told = 0.0
+        for span, outcome in zip(spans, played, strict=True):
+            if file:
+                file.writelines(record + "\n" for record in outcome.records)
+                outcome.records.clear()
+            outcomes.append(outcome)
+            bar.advance(task, len(span))
+            if progress and not console.is_terminal and (bar.tasks[0].elapsed or 0) > told + 30:
+                told = bar.tasks[0].elapsed or 0
+                console.print(f"{span.stop} of {contest.schedule.count} {contest.schedule.unit}")
+    return outcomes
