@@ -1,13 +1,15 @@
 """What one seat knows."""
 
 import json
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from .deals import deal_text
 from .engine import row, tables
 from .engine.state import HIDDEN, KNOWLEDGE, NONE, PHASE_NAMES, Records
+from .errors import whole_number
 from .layout import observation_size
 from .notation import (
     ACTION_TEXTS,
@@ -21,6 +23,12 @@ from .notation import (
 from .refusals import action_list
 from .rules import Rules
 from .view_reader import VIEW_FORMAT, read_view
+from .worlds import Sampler, draw_seed
+
+if TYPE_CHECKING:
+    from .game import Game
+
+MAX_SAMPLES = 100_000
 
 
 def optional(value: int) -> int | None:
@@ -131,6 +139,35 @@ class View:
         tables.known_observations(self._known, observation)
         tables.known_masks(self._known, mask)
         return {"observation": observation[0], "action_mask": mask[0]}
+
+    def sample_games(
+        self, n: int, seed: int | None = None, *, holders: ArrayLike | None = None
+    ) -> list["Game"]:
+        """`n` whole games in which this seat has this view, drawn from the view alone.
+
+        All deals that fit are equally likely, unless `holders`, a model's output for this view,
+        weights them. Each game starts with this hand; if that is over, so is the game.
+        """
+        from .game import Game, check_seed
+
+        rng, sampler = np.random.default_rng(check_seed(seed)), Sampler(self._known, holders)
+        placings, _ = sampler.placings(whole_number("n", n, 0, MAX_SAMPLES), rng)
+        states, games = sampler.tables(placings, rng), []
+        history = list(zip(self._public("by"), self._public("actions"), strict=True))
+        for deck, burials in zip(states["deck"], states["seats"]["burial"], strict=True):
+            game = Game(
+                self._rules,
+                seed=draw_seed(rng),
+                dealer=self.dealer,
+                deals=[deal_text(self._rules, deck.tobytes())],
+                scores=self.scores,
+                max_hands=1 if self.turn is None else None,
+            )
+            buried = [iter(cards) for cards in burials.tolist()]
+            for seat, action in history[: self._public("length")]:
+                game.play(CARD_ACTIONS[next(buried[seat])] if action == HIDDEN else action)
+            games.append(game)
+        return games
 
     def to_json(self) -> str:
         facts = self.to_array().tolist()

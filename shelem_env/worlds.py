@@ -1,0 +1,52 @@
+"""Whole tables that agree with what one seat knows."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .engine import sampling
+from .engine.sampling import HOLDERS, Reals, Wholes
+from .engine.state import MAX_CARDS, STATE, Records
+
+LEAST_SHARE = 1e-3
+"""Added to every holder's chance, so that no guess rules out a deal that the rules allow."""
+
+
+def draw_seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**53))
+
+
+class Sampler:
+    """Draws the unseen cards for one `Knowledge` record: evenly, or by a model's `holders`."""
+
+    def __init__(self, known: Records, holders: ArrayLike | None = None) -> None:
+        self._known = known
+        self._weights = np.ones((MAX_CARDS, HOLDERS))
+        if holders is not None:
+            shares = _checked(holders, int(known["public"]["rules"]["cards"][0]))
+            self._weights[: len(shares)] = shares + LEAST_SHARE
+        room = np.empty(HOLDERS, np.int64)
+        sampling.find_room(known, self._weights, room)
+        self._ways = np.empty(room + 1)
+        sampling.count_ways(known, self._weights, self._ways)
+
+    def placings(self, count: int, rng: np.random.Generator) -> tuple[Wholes, Reals]:
+        """Each holder's set of cards, [count, 4], and the chance of drawing each row."""
+        placings, odds = np.empty((count, HOLDERS), np.int64), np.empty(count)
+        seed = draw_seed(rng)
+        sampling.draw_placings(self._known, self._weights, self._ways, seed, placings, odds)
+        return placings, odds
+
+    def tables(self, placings: Wholes, rng: np.random.Generator) -> Records:
+        """The engine's tables for some placings, played up to the present."""
+        states = np.zeros(len(placings), STATE)
+        sampling.build_worlds(self._known, placings, draw_seed(rng), states)
+        return states
+
+
+def _checked(holders: ArrayLike, cards: int) -> Reals:
+    shares = np.asarray(holders, np.float64)
+    if shares.shape not in ((cards, HOLDERS), (MAX_CARDS, HOLDERS)):
+        raise ValueError(f"holders must have the shape {(cards, HOLDERS)}, not {shares.shape}.")
+    if not ((shares >= 0) & (shares <= 1.001)).all():
+        raise ValueError("holders must be chances from 0 to 1.")
+    return shares
