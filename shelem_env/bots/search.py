@@ -1,0 +1,136 @@
+"""The bot that checks its network's doubtful moves by playing them out."""
+
+import math
+import time
+import zlib
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..engine.playouts import group_of_each
+from ..engine.sampling import Wholes
+from ..engine.state import BURY, Records
+from ..errors import quote, unknown
+from ..game import check_seed
+from ..rules import Rules
+from ..view import View
+from .base import Actions, Bot
+from .evidence import Evidence
+from .model import Model, shipped_model
+from .playouts import Playouts
+
+DEFAULT_WORLDS, MAX_WORLDS = 512, 16_384
+MIN_SECONDS, MAX_SECONDS = 0.001, 600
+FIRST_ROUND, LARGEST_ROUND = 32, 512
+MAX_CANDIDATES = 6
+OPTIONS = ("worlds", "model", "seconds")
+
+
+def groups_of(view: View) -> Wholes:
+    """By action id: the one move that stands for all its equivalents, or -1 if it is illegal."""
+    groups = np.empty(view.rules.num_actions, np.int64)
+    group_of_each(view._known, groups)
+    return groups
+
+
+def ranked_moves(model: Model, view: View) -> tuple[Wholes, NDArray[Any]]:
+    """The distinct moves with their probabilities: the network's own, then the likeliest first."""
+    groups = groups_of(view)
+    shares, action = model.run(view.to_array()[None], "probabilities", "action")
+    moves = np.unique(groups[groups >= 0])
+    shares = (groups == moves[:, None]) @ shares[0, : len(groups)].astype(np.float64)
+    is_own = moves == groups[action[0]]
+    order = np.lexsort((-shares, ~is_own))
+    return np.where(is_own, action[0], moves)[order], shares[order]
+
+
+def _buries_again(view: View) -> bool:
+    """A burial's order is of no account, so only its last and most doubtful card is searched."""
+    public = view._known["public"]
+    if public["phase"][0] != BURY:
+        return False
+    kept = public["rules"]["hand_size"][0] if view.rules.game == "shelem" else 2
+    return bool(len(view.hand) > kept + 1 + (view.rules.game == "hokm" and view.seat != view.hakem))
+
+
+class SearchBot(Bot):
+    """Searches with `model`, or without one the shipped network for each view's rules.
+
+    It keeps nothing between moves, so that several threads may share it, and without a time cap a
+    move depends on the seed and the view alone.
+    """
+
+    def __init__(
+        self,
+        model: Model | None = None,
+        *,
+        worlds: int = DEFAULT_WORLDS,
+        seconds: float = math.inf,
+        seed: int | None = None,
+    ) -> None:
+        super().__init__(seed)
+        self._own_model, self.worlds, self.seconds = model, worlds, seconds
+
+    def _reseed(self, seed: int | None) -> None:
+        self._seed = check_seed(None) if seed is None else seed
+
+    def _model(self, rules: Rules) -> Model:
+        model = self._own_model or shipped_model(rules)
+        model.check(rules)
+        return model
+
+    def _check(self, rules: Rules) -> None:
+        self._model(rules)
+
+    def _choose(self, rules: Rules, known: Records) -> Actions:
+        model = self._model(rules)
+        views = (View(rules, known[i : i + 1].copy()) for i in range(len(known)))
+        return np.array([self._search(model, view) for view in views], np.int64)
+
+    def _search(self, model: Model, view: View) -> int:
+        started = time.perf_counter()
+        moves, shares = ranked_moves(model, view)
+        if len(moves) == 1 or _buries_again(view):
+            return int(moves[0])
+        evidence, playouts, done = Evidence(view, shares[:MAX_CANDIDATES]), None, 0
+        while len(open_moves := evidence.worth_testing(self.worlds - done, self.worlds)) > 1:
+            size = min(max(done, FIRST_ROUND), LARGEST_ROUND, self.worlds - done)
+            playouts = playouts or Playouts(model, view, view_rng(self._seed, view))
+            try:
+                _, worths = playouts.sample(moves[open_moves], size, started + self.seconds)
+            except TimeoutError:
+                break
+            evidence.add(open_moves, worths)
+            done += size
+        return int(moves[evidence.best()])
+
+
+def view_rng(seed: int, view: View) -> np.random.Generator:
+    """Random numbers that depend on nothing but a seed and a view."""
+    return np.random.default_rng([seed, zlib.crc32(view.to_array().astype("<i4").tobytes())])
+
+
+def _number(name: str, text: str, kind: type[float], low: float, high: float) -> Any:
+    try:
+        value = kind(text)
+    except ValueError:
+        value = math.nan
+    if not low <= value <= high:
+        what = "a whole number" if kind is int else "a number"
+        raise ValueError(f"search's {name} must be {what} from {low} to {high}, not {quote(text)}.")
+    return value
+
+
+def search_bot(options: dict[str, str], seed: int | None) -> Bot:
+    """The bot for the spec "search,worlds=64,model=my.onnx,seconds=0.5"."""
+    for option in options:
+        if option not in OPTIONS:
+            raise unknown("search option", option, OPTIONS)
+    worlds, seconds = DEFAULT_WORLDS, math.inf
+    if "worlds" in options:
+        worlds = _number("worlds", options["worlds"], int, 1, MAX_WORLDS)
+    if "seconds" in options:
+        seconds = _number("seconds", options["seconds"], float, MIN_SECONDS, MAX_SECONDS)
+    model = Model(options["model"]) if "model" in options else None
+    return SearchBot(model, worlds=worlds, seconds=seconds, seed=seed)
