@@ -44,7 +44,10 @@ def unknown(kind: str, given: object, choices: Iterable[str]) -> ValueError:
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
     """Check an integer of any type, bools aside, against inclusive bounds."""
-    is_integer = hasattr(value, "__index__") and not isinstance(value, bool | np.bool_)
-    if not is_integer or not low <= operator.index(value) <= high:
+    try:
+        number = operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or type(value) in (bool, np.bool_) or not low <= number <= high:
         raise ValueError(f"{name} must be a whole number from {low} to {high}, not {quote(value)}.")
-    return operator.index(value)
+    return number

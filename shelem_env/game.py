@@ -3,6 +3,8 @@
 import json
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from operator import index
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -10,8 +12,9 @@ import numpy as np
 from .deals import deal_text, parse_deal
 from .documents import MAX_RECORD_BYTES, as_list, parse_document
 from .engine import tables
+from .engine.jit import Direct
 from .engine.state import NONE, PHASE_NAMES, STATE, Records
-from .engine.tables import HAND_ENDED, REFUSED, try_play
+from .engine.tables import HAND_ENDED, REFUSED
 from .errors import IllegalActionError, quote, whole_number
 from .notation import ACTION_TEXTS, as_action
 from .refusals import action_list, refusal
@@ -21,6 +24,8 @@ from .view import View, optional, view_at
 RECORD_FORMAT = 1
 MAX_INT = 2**63 - 1
 _ACTION_COUNT = len(ACTION_TEXTS)
+_TRY_PLAY = Direct(tables.try_play)
+_PLAIN_IDS = frozenset({int, np.int64, np.int32})
 
 
 def check_seed(seed: object) -> int:
@@ -34,6 +39,14 @@ def new_tables(rules: Rules, count: int, max_hands: int | None = None) -> Record
     states["public"]["rules"] = rule_set(rules)
     states["max_hands"] = max_hands or 0
     return states
+
+
+@lru_cache(maxsize=256)
+def _blank_table(rules: Rules, max_hands: int | None, scores: tuple[int, ...]) -> bytes:
+    """Filling in a record field by field would take longer than all the rest of a reset."""
+    states = new_tables(rules, 1, max_hands)
+    states["totals"][0, : rules.teams] = scores
+    return states.tobytes()
 
 
 class Game:
@@ -70,8 +83,8 @@ class Game:
                 raise ValueError(f"the deal of hand {number}: {error}") from None
         self._actions: list[list[int]] = []
         self._hand_scores: list[tuple[int, ...]] = []
-        self._states = new_tables(rules, 1, max_hands)
-        self._states["totals"][0, : rules.teams] = self._first_scores
+        blank = bytearray(_blank_table(rules, max_hands, self._first_scores))
+        self._states: Records = np.frombuffer(blank, STATE)
         tables.start_match_at(self._states, 0, self._seed, first)
         self._first_dealer = self.dealer
         self._turn: int | None = None
@@ -140,8 +153,8 @@ class Game:
 
     def play(self, action: SupportsIndex | str) -> None:
         """Make the move of the seat on turn. After a hand's last action the next is dealt."""
-        move = action if type(action) is int else as_action(action)
-        turn = try_play(self._states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
+        move = index(action) if type(action) in _PLAIN_IDS else as_action(action)  # type: ignore[arg-type]
+        turn = _TRY_PLAY.call(self._states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
         if turn == REFUSED:
             raise self._refusal(move)
         self._actions[-1].append(move)

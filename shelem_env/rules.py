@@ -111,6 +111,8 @@ GAMES: dict[str, type[Rules]] = {"shelem": ShelemRules, "hokm": HokmRules}
 
 def make_rules(rules: object, options: Mapping[str, Any] | None = None) -> Rules:
     """Rules from a game's name or a rules object, with options laid over them."""
+    if isinstance(rules, Rules) and options in (None, {}):
+        return rules
     name = rules.game if isinstance(rules, Rules) else str(rules).strip().lower()
     if name not in GAMES:
         raise unknown("game", rules, GAMES)
@@ -122,7 +124,7 @@ def make_rules(rules: object, options: Mapping[str, Any] | None = None) -> Rules
         if option not in known:
             raise unknown(f"{name} option", option, known)
     if isinstance(rules, Rules):
-        return replace(rules, **options) if options else rules
+        return replace(rules, **options)
     return GAMES[name](**options)
 
 

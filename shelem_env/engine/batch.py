@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import mix
+from .bits import mix, prefetch_row
 from .cards import ACTION_COUNT, FIRST_CALL
 from .hand import legal_actions, pick_action
 from .jit import kernel
@@ -122,6 +122,7 @@ def step_tables(
     """Make `actions[k]` at table `indices[k]`, or a legal action in its place."""
     for k in range(len(indices)):
         i = indices[k]
+        prefetch_row(states, indices[min(k + 2, len(indices) - 1)])
         state = states[i]
         substituted[i] = not allows(legal, i, actions[k])
         is_scored = play(state, substitute_at(states, i) if substituted[i] else actions[k])

@@ -10,12 +10,25 @@ from .hokm import DRAWS, FIRST_CARDS
 from .jit import kernel
 from .row import option_flags
 from .seats import played_cards, seat_after, steps_to, team_of
-from .state import BID, HOKM, MAX_DRAWN, NONE, OVER, SHELEM, Private, Public, RuleSet, State
+from .state import (
+    HOKM,
+    MAX_DRAWN,
+    MAX_PLAYERS,
+    MAX_TEAMS,
+    NONE,
+    PHASE_NAMES,
+    SHELEM,
+    Private,
+    Public,
+    RuleSet,
+    State,
+)
 
 Floats = NDArray[np.float32]
 SCORE_SCALE = (1165.0, 7.0)
 """By game: totals are divided by this, and then squashed."""
 RULE_BLOCK = 16
+PHASES = len(PHASE_NAMES)
 TURNS_EACH = (DRAWS + 1) // 2
 
 
@@ -66,13 +79,31 @@ def put_draw(public: Public, private: Private, out: Floats, at: int) -> int:
 
 
 @kernel
+def put_position(public: Public, me: int, out: Floats, at: int) -> int:
+    """The narrow blocks from `phase` to `led`, gathered last to first into one word."""
+    rules = public.rules
+    trumps = 7 if rules.game == HOKM else 4
+    bits = one_hot(public.led) << trumps | one_hot(public.trump)
+    for seat in (public.taker, public.hakem, public.dealer, public.turn):
+        bits = bits << rules.players | seat_bit(rules, me, seat)
+    bits = bits << PHASES | 1 << public.phase
+    for start in range(0, 3 * LANES, LANES):
+        spread(out, at + start, bits >> start)
+    return at + PHASES + 4 * rules.players + trumps + 4
+
+
+@kernel
 def write_observation(public: Public, private: Private, out: Floats) -> int:
-    """Write what a seat knows, relative to that seat, and give the observation's length."""
+    """Write what a seat knows, relative to that seat, and give the observation's length.
+
+    Its loops have constant bounds, which lets the compiler unroll them.
+    """
     rules, me = public.rules, private.seat
-    cards, players = rules.cards, rules.players
+    cards, players, teams = rules.cards, rules.players, rules.teams
     at = put(out, 0, private.hand, cards)
-    for steps in range(players):
-        at = put(out, at, public.played[seat_after(rules, me, steps)], cards)
+    for steps in range(MAX_PLAYERS):
+        if steps < players:
+            at = put(out, at, public.played[seat_after(rules, me, steps)], cards)
     numbers, unit = out[at:], np.float32(1 / rules.hand_size)
     for card in range(64):
         numbers[card] = np.float32(public.trick_of[card]) * unit
@@ -81,32 +112,25 @@ def write_observation(public: Public, private: Private, out: Floats) -> int:
     if rules.game == SHELEM:
         at = put(out, at, private.buried, cards)
         at = put(out, at, private.widow, cards)
-        levels, passed = (rules.top_bid - rules.min_bid) // 5 + 1, 0
-        for steps in range(players):
-            seat = seat_after(rules, me, steps)
-            at = put(out, at, public.calls[seat], levels)
-            passed |= (public.passed >> seat & 1) << steps
-        at = put(out, at, passed, players)
+        levels = (rules.top_bid - rules.min_bid) // 5 + 1
+        for steps in range(MAX_PLAYERS):
+            at = put(out, at, public.calls[seat_after(rules, me, steps)], levels)
+        at = put(out, at, public.passed >> me | public.passed << players - me, players)
     elif players == 2:
         at = put(out, at, private.buried, cards)
         at = put_draw(public, private, out, at)
     voids = public.voids >> 4 * me | public.voids << 4 * (players - me)
     at = put(out, at, voids, 4 * players)
-    at = put(out, at, 1 << public.phase, OVER - BID + 1)
-    at = put(out, at, seat_bit(rules, me, public.turn), players)
-    at = put(out, at, seat_bit(rules, me, public.dealer), players)
-    at = put(out, at, seat_bit(rules, me, public.hakem), players)
-    at = put(out, at, seat_bit(rules, me, public.taker), players)
-    at = put(out, at, one_hot(public.trump), 7 if rules.game == HOKM else 4)
-    at = put(out, at, one_hot(public.led), 4)
-    teams = rules.teams
-    for steps in range(teams):
-        team = team_of(rules, seat_after(rules, me, steps))
-        out[at + steps] = np.float32(public.tricks[team]) * unit
-        out[at + teams + steps] = squash(rules, public.scores[team])
-        out[at + 2 * teams + steps] = squash(rules, rules.target - public.scores[team])
-        if rules.game == SHELEM:
-            out[at + 3 * teams + steps] = public.points[team] / rules.top_bid
+    at = put_position(public, me, out, at)
+    numbers = out[at:]
+    for steps in range(MAX_TEAMS):
+        if steps < teams:
+            team = team_of(rules, seat_after(rules, me, steps))
+            numbers[steps] = np.float32(public.tricks[team]) * unit
+            numbers[teams + steps] = squash(rules, public.scores[team])
+            numbers[2 * teams + steps] = squash(rules, rules.target - public.scores[team])
+            if rules.game == SHELEM:
+                numbers[3 * teams + steps] = public.points[team] / rules.top_bid
     at += 3 * teams
     if rules.game == SHELEM:
         out[at + teams] = public.bid / rules.top_bid

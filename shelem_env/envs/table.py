@@ -8,6 +8,7 @@ from gymnasium import logger, spaces
 from numpy.typing import NDArray
 
 from ..engine.batch import episode_seed, reward_at, substitute_at
+from ..engine.jit import Direct
 from ..engine.tables import observe_at, write_states
 from ..errors import IllegalActionError, quote, unknown, whole_number
 from ..game import MAX_INT, Game, check_seed
@@ -20,6 +21,7 @@ Observation = dict[str, NDArray[Any]]
 RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2
 NOT_STARTED = "no episode is going on: call reset() first."
+_OBSERVE = Direct(observe_at)
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
 
@@ -104,7 +106,7 @@ class Table:
         except KeyError:
             raise unknown("agent", agent, self._seats) from None
         observation, mask = np.empty(self._size, _FLOAT32), np.empty(self._num_actions, _INT8)
-        observe_at((self._game or self.game)._states, 0, seat, observation, mask)
+        _OBSERVE.call((self._game or self.game)._states, 0, seat, observation, mask)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> NDArray[np.float32]:
