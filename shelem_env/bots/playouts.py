@@ -27,6 +27,27 @@ def run_once_each(model: Model, rows: NDArray[np.int32], keys: Wholes, output: s
     return model.run(rows[first], output)[0][inverse]
 
 
+def play_out(
+    model: Model,
+    worlds: Records,
+    moves: Wholes,
+    deadline: float = math.inf,
+    solved_tricks: int = SOLVED_TRICKS,
+) -> Wholes:
+    """The hand's scores after each move at each table, [moves, tables, teams]."""
+    sizes, solver = worlds["public"]["rules"], new_solver()
+    solve_from = int(sizes["hand_size"][0]) - solved_tricks
+    states = worlds.take(np.tile(np.arange(len(worlds)), len(moves)))
+    live, actions = np.arange(len(states)), np.repeat(moves, len(worlds))
+    rows, keys = np.empty((len(states), ROW_SIZE), np.int32), np.empty(len(states), np.int64)
+    while waiting := playouts.play_on(states, live, actions, solve_from, *solver, rows, keys):
+        if time.perf_counter() > deadline:
+            raise TimeoutError
+        live = live[:waiting]
+        actions = run_once_each(model, rows, keys[:waiting], "action").astype(np.int64)
+    return states["result"][:, : sizes["teams"][0]].reshape(len(moves), len(worlds), -1)
+
+
 class Playouts:
     """The deals that one view allows, and how its moves turn out in them."""
 
@@ -36,29 +57,12 @@ class Playouts:
         if "holders" in model.outputs:
             holders = model.run(view.to_array()[None], "holders")[0][0]
         self._sampler = Sampler(view._known, holders)
-        self._solver = new_solver()
-        tricks = int(view._known["public"]["rules"]["hand_size"][0])
-        self._solve_from = tricks - SOLVED_TRICKS
 
     def sample(self, moves: Wholes, worlds: int, deadline: float = math.inf) -> tuple[Reals, Reals]:
         """The points and the worth of each move in the same new deals, both [moves, worlds]."""
         placings, _ = self._sampler.placings(worlds, self._rng)
         placings, inverse = np.unique(placings, axis=0, return_inverse=True)
         states = self._sampler.tables(placings, self._rng)
-        results = self.results(states, moves, deadline)[:, inverse.ravel()]
+        results = play_out(self._model, states, moves, deadline)[:, inverse.ravel()]
         rules, team = self._view.rules, self._view.seat % self._view.rules.teams
         return margins(rules, results, team), worths(rules, self._view.scores, results, team)
-
-    def results(self, worlds: Records, moves: Wholes, deadline: float = math.inf) -> Wholes:
-        """The hand's scores after each move at each table, [moves, tables, teams]."""
-        states = worlds.take(np.tile(np.arange(len(worlds)), len(moves)))
-        live, actions = np.arange(len(states)), np.repeat(moves, len(worlds))
-        rows, keys = np.empty((len(states), ROW_SIZE), np.int32), np.empty(len(states), np.int64)
-        while waiting := playouts.play_on(
-            states, live, actions, self._solve_from, *self._solver, rows, keys
-        ):
-            if time.perf_counter() > deadline:
-                raise TimeoutError
-            live = live[:waiting]
-            actions = run_once_each(self._model, rows, keys[:waiting], "action").astype(np.int64)
-        return states["result"][:, : self._view.rules.teams].reshape(len(moves), len(worlds), -1)

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..engine.hokm import ALL_DISCARDS, HAKEM_DISCARDS
 from ..engine.playouts import group_of_each
 from ..engine.sampling import Wholes
-from ..engine.state import BURY, Records
+from ..engine.state import Records
 from ..errors import quote, unknown
 from ..game import check_seed
-from ..rules import Rules
+from ..rules import Rules, rule_set
 from ..view import View
 from .base import Actions, Bot
 from .evidence import Evidence
@@ -45,13 +46,15 @@ def ranked_moves(model: Model, view: View) -> tuple[Wholes, NDArray[Any]]:
     return np.where(is_own, action[0], moves)[order], shares[order]
 
 
-def _buries_again(view: View) -> bool:
-    """A burial's order is of no account, so only its last and most doubtful card is searched."""
-    public = view._known["public"]
-    if public["phase"][0] != BURY:
-        return False
-    kept = public["rules"]["hand_size"][0] if view.rules.game == "shelem" else 2
-    return bool(len(view.hand) > kept + 1 + (view.rules.game == "hokm" and view.seat != view.hakem))
+def burials_left(view: View) -> int:
+    """How many cards the seat on turn has still to lay face down."""
+    if view.phase != "bury":
+        return 0
+    if view.rules.game == "shelem":
+        return len(view.hand) - int(rule_set(view.rules)["hand_size"][0])
+    return (HAKEM_DISCARDS if view.seat == view.hakem else ALL_DISCARDS) - int(
+        view._public("burials")
+    )
 
 
 class SearchBot(Bot):
@@ -91,7 +94,8 @@ class SearchBot(Bot):
     def _search(self, model: Model, view: View) -> int:
         started = time.perf_counter()
         moves, shares = ranked_moves(model, view)
-        if len(moves) == 1 or _buries_again(view):
+        # A burial's order is of no account, so only its last, most doubtful card is searched.
+        if len(moves) == 1 or burials_left(view) > 1:
             return int(moves[0])
         evidence, playouts, done = Evidence(view, shares[:MAX_CANDIDATES]), None, 0
         while len(open_moves := evidence.worth_testing(self.worlds - done, self.worlds)) > 1:
@@ -106,9 +110,9 @@ class SearchBot(Bot):
         return int(moves[evidence.best()])
 
 
-def view_rng(seed: int, view: View) -> np.random.Generator:
+def view_rng(seed: int, view: View, trial: int = 0) -> np.random.Generator:
     """Random numbers that depend on nothing but a seed and a view."""
-    return np.random.default_rng([seed, zlib.crc32(view.to_array().astype("<i4").tobytes())])
+    return np.random.default_rng([seed, trial, zlib.crc32(view.to_array().astype("<i4").tobytes())])
 
 
 def _number(name: str, text: str, kind: type[float], low: float, high: float) -> Any:

@@ -1,0 +1,72 @@
+"""Taking luck out of a bot's departure from its network, without bias.
+
+A departure gains the difference between two play-outs by the network: after the bot's move, and
+after the network's. In the real deal that is mostly luck. Every deal in which the bot's side sees
+the same cards, and in which the network would have made the same moves for the others, was as
+likely as the real one. A Metropolis chain that starts from the real deal visits only those, each
+with its true chance from the first step on, however slowly it mixes. So the gain in the real deal
+less its mean along the chain is luck, with an expectation of exactly zero.
+"""
+
+import numpy as np
+
+from shelem_env.bots.base import masks_of
+from shelem_env.bots.playouts import play_out
+from shelem_env.bots.stakes import margins
+from shelem_env.engine import tables
+from shelem_env.engine.state import BURY, KNOWLEDGE
+from shelem_env.notation import members
+from shelem_env.view import rows_of
+
+CHAINS, STEPS, STEPS_A_SAMPLE = 32, 15, 5
+
+
+def _replay(model, game, seats, states):
+    """Play new decks as far as `game` has gone. Gives the tables at which all goes the same."""
+    live, known = np.arange(len(states)), np.zeros(len(states), KNOWLEDGE)
+    for table in live:
+        tables.redeal_at(states, table)
+    for seat, action in zip(game._states["public"]["by"][0], game._actions[-1], strict=False):
+        actions = np.full(len(live), action)
+        if seat not in seats and len(live):
+            movers = known[: len(live)]
+            tables.reveal_movers(states, live, movers)
+            masks = masks_of(game.rules, movers)
+            actions, is_choice = masks.argmax(axis=1), masks.sum(axis=1) > 1
+            if is_choice.any():
+                actions[is_choice] = model.run(rows_of(movers)[is_choice], "action")[0]
+            is_same = (actions == action) | (movers["public"]["phase"] == BURY)
+            live, actions = live[is_same], actions[is_same]
+        for table, move in zip(live.tolist(), actions.tolist(), strict=True):
+            tables.try_play(states, table, move)
+    return live
+
+
+def alike_tables(model, game, seats, rng, chains=CHAINS, steps=STEPS):
+    """Tables that `seats` cannot tell from `game`, given that the network plays the others."""
+    state = game._states[0]
+    seen = np.bitwise_or.reduce(state.public.played)
+    for private in (state.seats[seat] for seat in seats):
+        seen |= private.hand | private.buried
+    deck = state.deck[: len(members(state.public.rules.deck))]
+    places = np.flatnonzero(seen >> deck.astype(np.int64) & 1 == 0)
+    states, samples = game._states.take([0] * chains), []
+    for step in range(1, steps + 1):
+        proposed = states.copy()
+        for deck in proposed["deck"]:
+            swapped = rng.choice(places, min(len(places), rng.integers(2, 7)), replace=False)
+            deck[swapped] = deck[np.roll(swapped, 1)]
+        accepted = _replay(model, game, seats, proposed)
+        states[accepted] = proposed[accepted]
+        if step % STEPS_A_SAMPLE == 0:
+            samples.append(states.copy())
+    return np.concatenate(samples, dtype=states.dtype)
+
+
+def luck(model, game, seats, move, usual, rng):
+    """By how much `move` does better against `usual` in this deal than in those like it."""
+    alike = alike_tables(model, game, seats, rng)
+    states = np.concatenate([game._states, alike], dtype=alike.dtype)
+    results = play_out(model, states, np.array([move, usual]), solved_tricks=0)
+    ours, usuals = margins(game.rules, results, game.turn % game.rules.teams)
+    return float((ours - usuals)[0] - (ours - usuals)[1:].mean())

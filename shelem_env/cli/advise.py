@@ -1,0 +1,68 @@
+"""`shelem advise`"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .contest_options import hosting_users_bots
+from .options import AsJson
+
+Adviser = Annotated[
+    str, typer.Option(metavar="SPEC", help="The bot to ask, such as neural or search,worlds=64.")
+]
+Worlds = Annotated[
+    int, typer.Option(metavar="N", min=16, max=16_384, help="Sampled deals behind each figure.")
+]
+Seed = Annotated[int, typer.Option(metavar="S", help="Fixes the sampled deals.")]
+
+
+def points(value: float, game: str) -> str:
+    return f"{value:+z.1f}" if game == "shelem" else f"{value:+z.2f}"
+
+
+def command(
+    file: Annotated[Path, typer.Argument(metavar="VIEW.json", help="The view of a seat on turn.")],
+    bot: Adviser = "search",
+    alternatives: Annotated[int, typer.Option(metavar="N", min=0, help="The most to list.")] = 4,
+    worlds: Worlds = 512,
+    seed: Seed = 0,
+    as_json: AsJson = False,
+) -> None:
+    """Give the best move for a view, and what it and the alternatives should score."""
+    from dataclasses import asdict
+
+    from ..bots import load_bot
+    from ..documents import MAX_VIEW_BYTES, read_limited
+    from ..envs.text import view_text
+    from ..evaluation.advice import advise
+    from ..notation import action_text
+    from ..view import View
+
+    view = View.from_json(read_limited(file, MAX_VIEW_BYTES))
+    with hosting_users_bots():
+        adviser = load_bot(bot, seed=seed)
+        moves = advise(view, adviser, alternatives=alternatives, worlds=worlds, seed=seed)
+    if as_json:
+        listed = [
+            asdict(move)
+            | {
+                "action": action_text(move.action),
+                "equivalents": list(map(action_text, move.equivalents)),
+            }
+            for move in moves
+        ]
+        about = {"format": 1, "bot": bot, "seed": seed, "worlds": worlds}
+        print(json.dumps({**about, "action": listed[0]["action"], "moves": listed}))
+        return
+    game, advised = view.rules.game, action_text(moves[0].action)
+    names = [" = ".join(map(action_text, (move.action, *move.equivalents))) for move in moves]
+    width = max(4, *map(len, names))
+    print(f"{view_text(view)}\n\nBest: {'bury ' * (view.phase == 'bury')}{advised}\n")
+    print(f"{'Move':{width}}  Network  Expected  Against {advised} (95%)")
+    for name, move in zip(names, moves, strict=True):
+        low, high = (points(end, game) for end in move.gain_ci95)
+        gain = "" if move is moves[0] else f"  {points(move.gain, game)} ({low} to {high})"
+        print(f"{name:{width}}  {move.probability:7.0%}  {points(move.expected, game):>8}{gain}")
+    print(f"\nExpected: this side's score for the hand less the others', over {worlds} deals.")

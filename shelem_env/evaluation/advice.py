@@ -1,0 +1,77 @@
+"""A bot's move for a view, with what it and the alternatives are expected to score."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ..bots import Bot
+from ..bots.model import Model, shipped_model
+from ..bots.neural import NeuralBot
+from ..bots.playouts import Playouts
+from ..bots.search import LARGEST_ROUND, SearchBot, groups_of, ranked_moves, view_rng
+from ..engine.sampling import Reals, Wholes
+from ..view import View
+from .intervals import TAIL, Interval
+
+
+@dataclass(frozen=True)
+class Move:
+    """One move, which stands for its equivalents too."""
+
+    action: int
+    equivalents: tuple[int, ...]
+    probability: float
+    """The network's, for them all together."""
+    expected: float
+    """The team's score for this hand less the others', in the game's points."""
+    gain: float
+    """Over the advised move, in the same deals."""
+    gain_ci95: Interval
+
+
+def judge_of(bot: Bot, view: View) -> Model:
+    """The network that plays moves out: the bot's own, or the shipped one if it has none."""
+    if isinstance(bot, NeuralBot | SearchBot):
+        return bot._model(view.rules)
+    return shipped_model(view.rules)
+
+
+def try_moves(
+    model: Model, view: View, moves: Wholes, worlds: int, seed: int, trial: int = 1
+) -> tuple[Reals, Reals]:
+    """Points and worths, [moves, worlds]. Each `trial` has deals of its own, and so has search."""
+    playouts = Playouts(model, view, view_rng(seed, view, trial))
+    sizes = [min(LARGEST_ROUND, worlds - done) for done in range(0, worlds, LARGEST_ROUND)]
+    points, worths = np.concatenate([playouts.sample(moves, size) for size in sizes], axis=2)
+    return points, worths
+
+
+def interval(values: Reals) -> Interval:
+    half = stdtrit(len(values) - 1, 1 - TAIL) * values.std(ddof=1) / np.sqrt(len(values))
+    return float(values.mean() - half), float(values.mean() + half)
+
+
+def advise(view: View, bot: Bot, *, alternatives: int, worlds: int, seed: int) -> list[Move]:
+    """The bot's move, then the network's likeliest others in order of their expected score."""
+    action = bot.act(view)
+    model, groups = judge_of(bot, view), groups_of(view)
+    moves, shares = ranked_moves(model, view)
+    is_advised = groups[moves] == groups[action]
+    order = np.argsort(~is_advised, kind="stable")[: 1 + alternatives]
+    moves, shares = np.where(is_advised, action, moves)[order], shares[order]
+    points, _ = try_moves(model, view, moves, worlds, seed)
+    advised, *others = (
+        Move(
+            action=move,
+            equivalents=tuple(
+                a for a in view.legal_actions() if groups[a] == groups[move] and a != move
+            ),
+            probability=float(share),
+            expected=float(scores.mean()),
+            gain=float((scores - points[0]).mean()),
+            gain_ci95=interval(scores - points[0]),
+        )
+        for move, share, scores in zip(moves.tolist(), shares, points, strict=True)
+    )
+    return [advised, *sorted(others, key=lambda move: -move.expected)]
