@@ -30,7 +30,7 @@ class Entrant:
         self.is_warm = False
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Entrant, (self.spec, self.rules)
+        return Entrant, (self.spec, self.rules), {"name": self.name}
 
     @property
     def is_repeatable(self) -> bool:

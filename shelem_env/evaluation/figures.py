@@ -1,6 +1,7 @@
 """Results as text."""
 
 from collections.abc import Sequence
+from unicodedata import category
 
 
 def figure(value: float, game: str, is_matches: bool) -> str:
@@ -12,3 +13,19 @@ def figure(value: float, game: str, is_matches: bool) -> str:
 
 def span(interval: Sequence[float], game: str, is_matches: bool) -> str:
     return " to ".join(figure(end, game, is_matches) for end in interval)
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    scale, unit = (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
+    return f"{seconds * scale:.1f} {unit}"
+
+
+def share(part: float, whole: float) -> str:
+    return f"{part / whole:.1%}" if whole else "-"
+
+
+def printable(name: str) -> str:
+    """A user's text, without characters that a terminal would obey or that XML forbids."""
+    return "".join("\ufffd" if category(letter) in ("Cc", "Cs", "Cn") else letter for letter in name)

@@ -8,6 +8,7 @@ from scipy.special import stdtrit
 
 Interval = tuple[float, float]
 TAIL = 0.025
+RESAMPLES = 2_000
 
 
 def widened(mean: float, interval: Interval, count: int, bounds: Interval) -> Interval:
@@ -28,3 +29,10 @@ def mean_interval(results: NDArray[np.float64], bounds: Interval) -> Interval:
         return bounds
     half = stdtrit(count - 1, 1 - TAIL) * results.std(ddof=1) / math.sqrt(count)
     return widened(mean, (mean - half, mean + half), count, bounds)
+
+
+def bootstrap_means(results: NDArray[np.float64], seed: int) -> NDArray[np.float64]:
+    """[resamples, rows]: each row's mean, over the same resampled columns."""
+    rng, count = np.random.default_rng(seed), results.shape[1]
+    draws = (rng.integers(count, size=count) for _ in range(RESAMPLES))
+    return np.array([results @ np.bincount(draw, minlength=count) / count for draw in draws])

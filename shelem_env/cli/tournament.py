@@ -1,0 +1,81 @@
+"""`shelem tournament`"""
+
+import json
+import sys
+from itertools import count
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .contest_options import Deals, Matches, RecordsFile, Seed, hosting_users_bots
+from .options import AsJson, GameName, RuleOptions, parse_rules
+
+
+def _unused_report() -> Path:
+    paths = (Path("tournament.html" if n == 1 else f"tournament-{n}.html") for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _print_ratings(standings: dict[str, Any]) -> None:
+    from ..evaluation.figures import duration, figure, printable, span
+
+    unit = standings["game"], "matches" in standings
+    print(f"{'Rating':>8}  {'95% interval':^18}  {'A move':>9}  Bot")
+    for rating, habits in zip(standings["ratings"], standings["statistics"], strict=True):
+        print(
+            f"{figure(rating['mean'], *unit):>8}  {span(rating['ci95'], *unit):^18}  "
+            f"{duration(habits['seconds_a_move']):>9}  {printable(rating['bot'])}"
+        )
+
+
+def command(
+    game: GameName,
+    bots: Annotated[
+        list[str], typer.Argument(metavar="BOT...", help="Bots, or folders of .onnx models.")
+    ],
+    deals: Deals = None,
+    matches: Matches = None,
+    seed: Seed = 0,
+    rule: RuleOptions = None,
+    records: RecordsFile = None,
+    report: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT.html", help="[default: tournament.html, or a free name like it]"),
+    ] = None,
+    workers: Annotated[
+        int | None, typer.Option(metavar="N", help="Processes to play on.  [default: all cores]")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Rate bots by playing all pairs on the same deals, and write a report."""
+    from ..evaluation.figures import printable
+    from ..evaluation.report import report_html
+    from ..evaluation.runner import all_cores, written_whole
+    from ..evaluation.tournament import tournament
+
+    rules, report = parse_rules(game, rule), report or _unused_report()
+    if records and records.resolve() == report.resolve():
+        raise ValueError("the report and the records need different files.")
+    with written_whole(report) as page, hosting_users_bots():
+        standings = tournament(
+            rules,
+            bots,
+            deals=deals,
+            matches=matches,
+            seed=seed,
+            workers=all_cores() if workers is None else workers,
+            records=records,
+            progress=True,
+        )
+        page.write(report_html(standings))
+    if as_json:
+        print(json.dumps(standings))
+    else:
+        _print_ratings(standings)
+    print(f"Wrote {report}", file=sys.stderr)
+    for failure in standings["failures"]:
+        fault = printable(f"bot {failure['bot']} is left out: it {failure['fault']}")
+        print(f"Error: {fault}\nThe view: {json.dumps(failure['view'])}", file=sys.stderr)
+    if standings["failures"]:
+        raise typer.Exit(1)

@@ -1,0 +1,81 @@
+"""A tournament's figures, as the JSON that docs/evaluation.md describes."""
+
+from typing import Any
+
+import numpy as np
+
+from ..engine.arena import COUNTS, Longs
+from ..engine.blunders import BLUNDERS
+from ..rules import Rules
+from .arena import Floats
+from .intervals import TAIL, Interval, bootstrap_means, mean_interval, widened
+from .schedule import Schedule
+
+Json = dict[str, Any]
+
+
+def estimate(results: Floats, bounds: Interval) -> Json:
+    return {"mean": float(results.mean()), "ci95": list(mean_interval(results, bounds))}
+
+
+def ratings(versus: Floats, schedule: Schedule) -> list[Json]:
+    """From `versus[bot, opponent, deal]`: each bot's mean result against the whole field.
+
+    In a full round robin these are the least-squares strengths: their differences come as close
+    as any can to the results of the pairs.
+    """
+    results = versus.mean(axis=1)
+    resampled = bootstrap_means(results, schedule.seed)
+    is_best = np.isclose(resampled, resampled.max(axis=1, keepdims=True))
+    firsts = (is_best / is_best.sum(axis=1, keepdims=True)).mean(axis=0)
+    intervals = np.quantile(resampled, [TAIL, 1 - TAIL], axis=0).T
+    return [
+        {
+            "mean": float(mean),
+            "ci95": list(widened(mean, (low, high), schedule.count, schedule.bounds)),
+            "first_in_resamples": float(first),
+        }
+        for mean, (low, high), first in zip(results.mean(axis=1), intervals, firsts, strict=True)
+    ]
+
+
+def versus_table(versus: Floats, bounds: Interval) -> list[list[Json | None]]:
+    return [
+        [None if bot == other else estimate(results, bounds) for other, results in enumerate(row)]
+        for bot, row in enumerate(versus)
+    ]
+
+
+def partnered_table(partnered: Floats, bounds: Interval) -> list[list[Json]]:
+    """From `partnered[bot, partner, deal]`. `fit` compares a pair with its bots' own pairs."""
+    bots, width = range(len(partnered)), bounds[1] - bounds[0]
+
+    def cell(bot: int, partner: int) -> Json:
+        results = partnered[bot, partner]
+        alone = (partnered[bot, bot] + partnered[partner, partner]) / 2
+        fit = None if bot == partner else estimate(results - alone, (-width, width))
+        return estimate(results, bounds) | {"fit": fit}
+
+    return [[cell(bot, partner) for partner in bots] for bot in bots]
+
+
+def statistics(counts: Longs, timing: Floats, rules: Rules) -> Json:
+    """One bot's habits. Rates are for one seat: a team of two such bots has twice the blunders."""
+    count = dict(zip(COUNTS + BLUNDERS, counts.tolist(), strict=True))
+
+    def ratio(part: float, whole: float) -> float | None:
+        return float(part / whole) if whole else None
+
+    is_shelem = rules.game == "shelem"
+    return {
+        "hands": count["hands"],
+        "contracts_won": count["contracts"],
+        "contracts_made": count["made"],
+        "mean_bid": ratio(count["bid_sum"], count["contracts"]) if is_shelem else None,
+        "sweeps": count["sweeps"] if is_shelem else None,
+        "kots": None if is_shelem else count["sweeps"],
+        "blunders_per_1000_hands": {
+            kind: ratio(1000 * count[kind], count["hands"]) for kind in BLUNDERS
+        },
+        "seconds_a_move": ratio(*timing),
+    }

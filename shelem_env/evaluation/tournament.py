@@ -1,0 +1,134 @@
+"""Every bot against every other, and beside every other, on the same duplicate deals."""
+
+import json
+from collections.abc import Sequence
+from itertools import combinations, combinations_with_replacement, permutations
+from os import PathLike
+
+import numpy as np
+
+from ..bots import BotError, BotSpec
+from ..rules import Rules
+from . import standings
+from .arena import Batch, Contest, Floats, Outcome
+from .entrants import Pairing
+from .field import enter
+from .runner import run_contest, split_numbers
+from .schedule import Schedule, make_schedule
+from .standings import Json
+
+TOURNAMENT_FORMAT = 1
+PARTNER_STRIDE = 4
+"""Partners are tried on every fourth deal."""
+
+
+class RoundRobin:
+    """Who meets whom. Each pair of partners meets the field's bots in turn, one a deal."""
+
+    def __init__(self, schedule: Schedule, bots: int) -> None:
+        self.schedule, self.bots, rules = schedule, bots, schedule.rules
+        # One against two is not the mirror image of two against one.
+        self.rivals = list((permutations if rules.teams == 3 else combinations)(range(bots), 2))
+        self.partners = list(combinations_with_replacement(range(bots), 2))
+        if rules.players < 4:
+            self.partners.clear()
+        self.partner_deals = np.arange(0, schedule.count, PARTNER_STRIDE)
+
+    def opponent(self, number: int) -> int:
+        return number // PARTNER_STRIDE % self.bots
+
+    def batch(self, span: range) -> Batch:
+        games = [(n, Pairing((a, a), (b, b))) for n in span for a, b in self.rivals]
+        counted = len(games)
+        for n in span:
+            if n % PARTNER_STRIDE == 0:
+                other = self.opponent(n)
+                games += [(n, Pairing(pair, (other, other))) for pair in self.partners]
+        numbers, pairings = zip(*games, strict=True)
+        return Batch(numbers, pairings, counted)
+
+    def tables(self, spans: list[range], outcomes: list[Outcome]) -> tuple[Floats, Floats]:
+        """The results as `[bot, opponent, deal]` and `[bot, partner, partner deal]`."""
+        parts = [
+            np.split(outcome.results, [len(span) * len(self.rivals)])
+            for span, outcome in zip(spans, outcomes, strict=True)
+        ]
+        against, beside = (np.concatenate(part) for part in zip(*parts, strict=True))
+        even = self.schedule.even
+        versus = np.full((self.bots, self.bots, self.schedule.count), even)
+        for (a, b), results in zip(
+            self.rivals, against.reshape(self.schedule.count, -1).T, strict=True
+        ):
+            versus[a, b] = results
+            if self.schedule.rules.teams == 2:
+                versus[b, a] = 2 * even - results
+        partnered = np.zeros((self.bots, self.bots, len(self.partner_deals)))
+        for (a, b), results in zip(
+            self.partners, beside.reshape(len(self.partner_deals), -1).T, strict=True
+        ):
+            partnered[a, b] = partnered[b, a] = results
+        return versus, partnered
+
+
+def tournament(
+    rules: Rules,
+    bots: Sequence[BotSpec],
+    *,
+    deals: int | None = None,
+    matches: int | None = None,
+    seed: int | None = 0,
+    workers: int = 1,
+    records: str | PathLike[str] | None = None,
+    progress: bool = False,
+) -> Json:
+    """The standings, best bot first. A bot that fails is left out of them, and listed."""
+    schedule, entrants = make_schedule(rules, deals, matches, None, seed), enter(bots, rules)
+    contest = Contest(
+        schedule,
+        entrants,
+        keeps_records=records is not None,
+        counts_blunders=True,
+        outlives_failures=True,
+    )
+    plan = RoundRobin(schedule, len(entrants))
+    spans = split_numbers(contest, len(plan.rivals) + len(plan.partners) // PARTNER_STRIDE)
+    outcomes = run_contest(
+        contest, spans, plan.batch, workers=workers, records=records, progress=progress
+    )
+    failures: dict[int, BotError] = {}
+    for outcome in outcomes:
+        failures = outcome.failures | failures
+    standing = [bot for bot in range(len(entrants)) if bot not in failures]
+    if len(standing) < 2:
+        raise next(iter(failures.values()))
+
+    versus, partnered = plan.tables(spans, outcomes)
+    means = versus[np.ix_(standing, standing)].mean(axis=(1, 2))
+    order = [standing[place] for place in np.argsort(-means, kind="stable")]
+    is_kept = [plan.opponent(number) in standing for number in plan.partner_deals]
+    versus, partnered = versus[np.ix_(order, order)], partnered[np.ix_(order, order, is_kept)]
+    partner_count = sum(is_kept) if plan.partners else 0
+    counts = np.sum([outcome.counts for outcome in outcomes], axis=0)
+    timings = np.sum([outcome.timings for outcome in outcomes], axis=0)
+    names = [entrants[bot].name for bot in order]
+    return {
+        "format": TOURNAMENT_FORMAT,
+        "game": rules.game,
+        "rules": rules.options(),
+        "seed": schedule.seed,
+        schedule.unit: schedule.count,
+        f"partner_{schedule.unit}": partner_count,
+        "unfinished": sum(outcome.unfinished for outcome in outcomes),
+        "bots": names,
+        "ratings": [
+            {"bot": name, **rating}
+            for name, rating in zip(names, standings.ratings(versus, schedule), strict=True)
+        ],
+        "versus": standings.versus_table(versus, schedule.bounds),
+        "partnered": standings.partnered_table(partnered, schedule.bounds) if partner_count else [],
+        "statistics": [standings.statistics(counts[bot], timings[bot], rules) for bot in order],
+        "failures": [
+            {"bot": entrants[bot].name, "fault": error.fault, "view": json.loads(error.view.to_json())}
+            for bot, error in sorted(failures.items())
+        ],
+    }
