@@ -12,6 +12,7 @@ from .jit import kernel
 from .odds import (
     are_partners,
     count_above,
+    loses_match_if_made,
     partner_has_trick,
     partner_is_sure,
     rival_room,
@@ -31,17 +32,6 @@ BLUNDERS = (
 )
 CHEAP_RAISE = 30
 """How far above the least bid a raise is still cheap."""
-
-
-@kernel
-def loses_match_if_made(public: Public, seat: int) -> bool:
-    """Whether an opponent holds a bid that, if made, is sure to win the match."""
-    if not public.bid or are_partners(public, public.bidder, seat):
-        return False
-    team = team_of(public.rules, seat)
-    theirs = public.scores[1 - team] + public.bid
-    ours = public.scores[team] + public.rules.top_bid - public.bid
-    return bool(theirs >= public.rules.target and theirs > ours)
 
 
 @kernel

@@ -12,7 +12,8 @@ from .heuristic_calls import (
     choose_draw,
     choose_trump_lead,
 )
-from .heuristic_play import HOKM_STYLE, SHELEM_STYLE, choose_card
+from .heuristic_play import choose_card
+from .heuristic_styles import HOKM_STYLE, SHELEM_STYLE, SOLO_STYLE
 from .jit import kernel
 from .state import BID, BURY, DRAW, NONE, SHELEM, TRUMP, Private, Public, Records
 
@@ -32,7 +33,8 @@ def heuristic_action(public: Public, private: Private) -> int:
     elif public.trump == NONE:
         card = choose_trump_lead(public, private)
     else:
-        card = choose_card(public, private, SHELEM_STYLE if is_shelem else HOKM_STYLE)
+        style = HOKM_STYLE if public.rules.players == 4 else SOLO_STYLE
+        card = choose_card(public, private, SHELEM_STYLE if is_shelem else style)
     return card_action(card)
 
 

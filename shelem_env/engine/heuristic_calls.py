@@ -6,6 +6,7 @@ from .cards import (
     ACES,
     BLACK_JOKER,
     DISCARD,
+    FIVES,
     JOKERS,
     KEEP,
     KING,
@@ -15,6 +16,7 @@ from .cards import (
     RED_JOKER,
     SARAS,
     TAK_NARAS,
+    TENS,
     TWOS,
     bid_action,
     card_points,
@@ -23,7 +25,7 @@ from .cards import (
     suit_of,
 )
 from .jit import kernel
-from .odds import are_partners, count_above
+from .odds import are_partners, count_above, loses_match_if_made
 from .seats import team_of
 from .state import NONE, Private, Public
 
@@ -33,13 +35,13 @@ AS_SIDE_CARD = (0, 0, 0, 1, 1, 1, 2, 2, 3, 6, 14, 35, 65, 0, 0)
 WITHOUT_TRUMP = (0, 0, 1, 1, 2, 2, 3, 5, 9, 19, 39, 70, 108, 0, 0)
 AVERAGE_CARD = 24
 
-# The points that a hakem's team takes, by the twelve cards dealt: without jokers, then with.
-BASE_POINTS = (62, 75)
-PER_TRUMP = (7, 7)
-PER_TOP_TRUMP = (4, 4)
-PER_JOKER = (0, 22)
-PER_ACE = (9, 8)
-PER_KING = (3, 2)
+# What a hand is worth as a bid, without jokers and with them: fitted to self-play, less a margin.
+BASE_POINTS = (79.4, 114.9)
+PER_TRUMP = (5.3, 2.5)
+PER_TOP_TRUMP = (2.9, 0.7)
+PER_ACE = (7.2, 4.3)
+PER_KING = (1.9, 0.9)
+PER_JOKER = 15.5
 
 
 @kernel
@@ -65,8 +67,8 @@ def best_trump(public: Public, cards: int) -> int:
 
 
 @kernel
-def expected_points(public: Public, hand: int) -> int:
-    """What this seat's team should take if it becomes hakem."""
+def bid_limit(public: Public, hand: int) -> float:
+    """The most that these twelve cards are worth bidding."""
     trump, jokers = best_trump(public, hand), public.rules.jokers
     trumps = hand & cards_of(trump, NONE)
     tops = trumps & (ACES | TWOS << KING | TWOS << QUEEN)
@@ -74,7 +76,7 @@ def expected_points(public: Public, hand: int) -> int:
         BASE_POINTS[jokers]
         + PER_TRUMP[jokers] * count(trumps)
         + PER_TOP_TRUMP[jokers] * count(tops)
-        + PER_JOKER[jokers] * count(hand & JOKERS)
+        + PER_JOKER * count(hand & JOKERS)
         + PER_ACE[jokers] * count(hand & ACES)
         + PER_KING[jokers] * count(hand & TWOS << KING)
     )
@@ -84,23 +86,22 @@ def expected_points(public: Public, hand: int) -> int:
 def choose_bid(public: Public, private: Private) -> int:
     """The least bid, while the cards are worth it. A higher one would only add risk."""
     rules, seat = public.rules, private.seat
-    least, limit = max(rules.min_bid, public.bid + 5), expected_points(public, private.hand)
+    least, limit = max(rules.min_bid, public.bid + 5), bid_limit(public, private.hand)
     if rules.dealer_bids and count(public.passed) == rules.players - 1:
         return bid_action(least)
     team = team_of(rules, seat)
     we_need, they_need = rules.target - public.scores[team], rules.target - public.scores[1 - team]
+    limit -= 2 * (rules.double_penalty + rules.made_scores_bid)
     if not public.bid:
         limit -= 10
     elif are_partners(public, public.bidder, seat):
         if count(public.passed) == rules.players - 2:
             return PASS
-        limit -= 15
-    elif they_need <= public.bid and they_need < we_need:
-        limit += 15  # their contract would win the match
-    if we_need <= rules.top_bid // 6 and they_need > rules.top_bid:
-        limit -= 15  # the defenders' points should be enough
-    if rules.double_penalty:
-        limit -= 2
+        limit -= 10
+    elif loses_match_if_made(public, seat):
+        limit = max(limit + 15, rules.min_bid + 30)  # their contract would win the match
+    elif we_need <= rules.top_bid // 8 and they_need > 2 * rules.top_bid:
+        return PASS  # the defenders' points should be enough
     return bid_action(least) if least <= min(limit, rules.top_bid - 15) else PASS
 
 
@@ -117,13 +118,13 @@ def choose_burial(public: Public, private: Private) -> int:
         suit = suit_of(card, trump)
         held, above = hand & cards_of(suit, trump), count_above(others, card, trump)
         losers = count(held) - count(held >> highest(others & cards_of(suit, trump) | 1))
-        score = 5 * card_points(1 << card & ~ACES) - power(card, trump) - 12 * losers
+        score = 25 * ((FIVES | TENS) >> card & 1) - power(card, trump) - 14 * losers
         if losers <= left:
             score += 25
         if above == 0:
             score -= 200
         elif above == 1 and count(held) > 1:
-            score -= 25
+            score -= 55
         if suit == trump:
             score -= 1000 if card < BLACK_JOKER else 2000
         if score > best:

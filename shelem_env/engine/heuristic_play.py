@@ -1,9 +1,8 @@
 """The heuristic's card play: what a card wins now, less what it would be worth later."""
 
-from typing import NamedTuple
-
 from .bits import count, highest, lowest
-from .cards import card_points, power, suit_of
+from .cards import card_points, cards_of, power, suit_of
+from .heuristic_styles import Style
 from .hokm import WINNING_TRICKS
 from .jit import kernel
 from .odds import (
@@ -14,49 +13,12 @@ from .odds import (
     trick_chance,
     trump_cards,
 )
-from .seats import unseen_cards
+from .seats import seat_after, unseen_cards
 from .state import SHELEM, Private, Public
 from .tricks import playable_cards
 
 NEVER = 100.0
 """The penalty for a move that is made only when there is no other."""
-
-
-class Style(NamedTuple):
-    """Weights, in tricks."""
-
-    decay: float  # a card's chance of a trick shrinks by this for each unseen card above it
-    unguarded: float  # and by this if it would fall under them
-    long_card: float  # the worth of a card that outlasts the others' in its suit
-    ruffed: float  # how fast a side suit's later rounds lose their worth while trumps are out
-    any_trump: float  # the worth of the least trump
-    point: float  # one of Shelem's card points
-    kept_points: float  # the share of a loser's points that come home if it is kept
-    thrift_leading: float  # what later tricks count for, against this one
-    thrift_second: float
-    thrift_following: float
-    thrift_deciding: float  # a factor on those, when this trick can end a hand of Hokm
-    shorten: float  # for emptying a side suit while holding trumps
-    low_card: float  # for keeping the higher of two cards
-    draw_trumps: float  # for a trump lead by the hakem
-    help_draw: float  # by the hakem's partner
-    defend_draw: float  # by a defender
-    trump_surplus: float  # for a trump lead, by each trump held beyond the opponents'
-    cash: float  # for leading a side suit's best card
-    sequence: float  # for leading a card whose neighbour is in hand
-    underlead: float  # against leading low from under a suit's best or second card
-    long_lead: float  # for leading a side suit, by its length
-    force: float  # for a defender who leads a suit that the hakem must trump
-
-
-HOKM_STYLE = Style(
-    0.5, 0.35, 0.6, 0.3, 0.45, 0.0, 0.0, 0.6, 0.8, 0.7, 0.4, 0.05, 0.003,
-    0.15, 0.0, -0.1, 0.05, 0.1, 0.05, 0.1, 0.0, 0.0,
-)  # fmt: skip
-SHELEM_STYLE = Style(
-    0.5, 0.35, 0.6, 0.3, 0.45, 0.09, 0.4, 0.6, 0.8, 0.7, 1.0, 0.05, 0.003,
-    0.4, 0.2, -0.1, 0.05, 0.1, 0.05, 0.1, 0.0, 0.1,
-)  # fmt: skip
 
 
 @kernel
@@ -94,11 +56,12 @@ def lead_bonus(public: Public, private: Private, card: int, theirs: float, style
     suit, place = suit_of(card, trump), power(card, trump)
     mine, out = by_power(private.hand, suit, trump), by_power(unseen, suit, trump)
     is_attacker = are_partners(public, private.seat, public.hakem)
-    bonus, top = 0.0, highest(mine)
-    if count(out >> top) <= 1 and out >> place != out >> top:
+    bonus, above = 0.0, count(out >> place)
+    if above and mine > out:
         bonus -= style.underlead
-    if count(out >> place) == 1 and highest(mine ^ 1 << place) > highest(out & (1 << place) - 1):
-        bonus += style.sequence
+    if 1 <= above <= 2:
+        has_next = highest(mine & (1 << place) - 1) > highest(out & (1 << place) - 1)
+        bonus += style.sequence if has_next else -style.exposed
     if suit == trump:
         if not theirs:
             return -NEVER if out else -1.0
@@ -108,7 +71,12 @@ def lead_bonus(public: Public, private: Private, card: int, theirs: float, style
         return bonus + (style.help_draw if is_attacker else style.defend_draw)
     if not is_attacker and public.voids >> 4 * public.hakem + suit & 1:
         bonus += style.force
-    return bonus + style.long_lead * count(mine) + (0.0 if out >> place else style.cash)
+    if private.hand & trump_cards(public):
+        bonus += style.short_lead / count(mine)
+    if public.rules.players == 4:
+        partners = public.played[seat_after(public.rules, private.seat, 2)] & public.leads
+        bonus += style.partners_suit if partners & cards_of(suit, trump) else 0.0
+    return bonus + style.long_lead * count(mine) + (0.0 if above else style.cash)
 
 
 @kernel
@@ -146,11 +114,11 @@ def choose_card(public: Public, private: Private, style: Style) -> int:
         score = trick_chance(public, private, card) * (stake + points) - later * worth
         score -= points * (style.kept_points + (1 - style.kept_points) * comes_home)
         score -= style.low_card * place
-        if suit != trump and private.hand & trumps:
-            score += style.shorten / count(mine)
         if not public.table:
             score += lead_bonus(public, private, card, theirs, style)
-        elif suit == trump and spares_partner:
+        elif suit != trump:
+            score += style.shorten / count(mine) if private.hand & trumps else 0.0
+        elif spares_partner:
             score -= NEVER
         if score > best:
             choice, best = card, score

@@ -158,3 +158,14 @@ def partner_has_trick(public: Public, private: Private) -> bool:
     is_new = not played_cards(public) & ~public.table & cards_of(public.led, public.trump)
     is_best = not count_above(unseen_cards(public, private), public.best, public.trump)
     return (is_new and is_best) or partner_is_sure(public, private)
+
+
+@kernel
+def loses_match_if_made(public: Public, seat: int) -> bool:
+    """Whether an opponent holds a bid that, if made, is sure to win the match."""
+    if not public.bid or are_partners(public, public.bidder, seat):
+        return False
+    team = team_of(public.rules, seat)
+    theirs = public.scores[1 - team] + public.bid
+    ours = public.scores[team] + public.rules.top_bid - public.bid
+    return bool(theirs >= public.rules.target and theirs > ours)

@@ -39,21 +39,33 @@ class Batch:
 
     numbers: Sequence[int]
     pairings: Sequence[Pairing]
-    counted: int
-    """How many of them, from the first, go into the entrants' counts."""
+    asides: int = 0
+    """How many of them, at the end, are reported apart and left out of the counts."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outcome:
-    results: Floats
+    """What came of one batch, or of several."""
+
+    results: list[float]
     """By duplicate, for its first side; NaN where a bot failed."""
+    asides: list[float]
     unfinished: int
     counts: Longs
-    """By entrant: COUNTS, then BLUNDERS, summed over the seats that it took."""
+    """By entrant and opponent: COUNTS, then BLUNDERS, summed over the entrant's seats."""
     timings: Floats
     """By entrant: seconds, and the moves chosen in them."""
     failures: dict[int, BotError]
     records: list[str]
+
+    def add(self, later: "Outcome") -> None:
+        """Take in all but a later batch's records."""
+        self.results += later.results
+        self.asides += later.asides
+        self.unfinished += later.unfinished
+        self.counts += later.counts
+        self.timings += later.timings
+        self.failures = later.failures | self.failures
 
 
 class Arena:
@@ -137,11 +149,16 @@ class Arena:
         else:
             own = states["result"][tables, team]
             results = own - (states["result"].sum(axis=1) - own) / (teams - 1)
-        counts = np.zeros((len(self.bots), self.counts.shape[-1]), np.int64)
-        counted = np.flatnonzero(is_over[: self.batch.counted * teams])
-        np.add.at(counts, self.seating[counted], self.counts[counted])
+        means = np.where(is_over, results, np.nan).reshape(-1, teams).mean(axis=1).tolist()
+        main = len(means) - self.batch.asides
+        counted = np.flatnonzero(is_over[: main * teams])
+        bots = self.seating[counted]
+        opponents = bots.min(axis=1, keepdims=True) + bots.max(axis=1, keepdims=True) - bots
+        counts = np.zeros((len(self.bots), len(self.bots), self.counts.shape[-1]), np.int64)
+        np.add.at(counts, (bots, opponents), self.counts[counted])
         return Outcome(
-            results=np.where(is_over, results, np.nan).reshape(-1, teams).mean(axis=1),
+            results=means[:main],
+            asides=means[main:],
             unfinished=int(is_unfinished[counted].sum()) if self.schedule.is_matches else 0,
             counts=counts,
             timings=self.timings,

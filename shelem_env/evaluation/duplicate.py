@@ -58,15 +58,15 @@ def evaluate(
     entrants = [Entrant(spec, rules) for spec in ours + theirs]
     pairing = Pairing((0, len(ours) - 1), (len(ours), len(entrants) - 1))
     contest = Contest(schedule, entrants, keeps_records=records is not None)
-    outcomes = run_contest(
+    outcome = run_contest(
         contest,
         split_numbers(contest, 1),
-        lambda span: Batch(span, [pairing] * len(span), len(span)),
+        lambda span: Batch(span, [pairing] * len(span)),
         workers=workers,
         records=records,
         progress=progress,
     )
-    results = np.concatenate([outcome.results for outcome in outcomes])
+    results = np.array(outcome.results)
     mean = float(results.mean())
     is_mirror = all(entrant.is_repeatable for entrant in entrants) and ours == theirs
     return Evaluation(
@@ -75,6 +75,6 @@ def evaluate(
         results=results,
         deals=None if schedule.is_matches else schedule.count,
         matches=schedule.count if schedule.is_matches else None,
-        unfinished=sum(outcome.unfinished for outcome in outcomes),
+        unfinished=outcome.unfinished,
         seed=schedule.seed,
     )

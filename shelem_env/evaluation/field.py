@@ -41,7 +41,7 @@ def _expand(spec: BotSpec, rules: Rules) -> list[BotSpec]:
             return _models_in(name, options, rules)
     if len(side_specs(spec, rules)) > 1:
         raise ValueError(
-            f"enter the bots of {quote(spec)} one by one: a tournament tries every pair as partners."
+            f"enter the bots of {quote(spec)} one by one: every pair is tried as partners."
         )
     return [spec]
 

@@ -28,4 +28,6 @@ def share(part: float, whole: float) -> str:
 
 def printable(name: str) -> str:
     """A user's text, without characters that a terminal would obey or that XML forbids."""
-    return "".join("\ufffd" if category(letter) in ("Cc", "Cs", "Cn") else letter for letter in name)
+    return "".join(
+        "\ufffd" if category(letter) in ("Cc", "Cs", "Cn") else letter for letter in name
+    )

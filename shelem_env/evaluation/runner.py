@@ -7,11 +7,12 @@ import pickle
 import signal
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
@@ -20,8 +21,10 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from ..errors import whole_number
 from .arena import Arena, Batch, Contest, Outcome
+from .schedule import Schedule
 
 MAX_WORKERS = 1024
+LOG_SECONDS = 30
 BATCH_DEALS, BATCH_DUPLICATES = 512, 4096
 SMALL_BATCHES = 100
 """How many batches a run has if some bot takes its positions one at a time."""
@@ -103,6 +106,26 @@ def _in_workers(
         pool.shutdown(cancel_futures=True)
 
 
+@contextmanager
+def _progress(schedule: Schedule) -> Iterator[Callable[[int], None]]:
+    """A bar on a terminal; in a log, a line now and then."""
+    console, told = Console(stderr=True), time.monotonic()
+
+    def tell(done: int) -> None:
+        nonlocal told
+        if time.monotonic() > told + LOG_SECONDS:
+            told = time.monotonic()
+            print(f"{done:,} of {schedule.count:,} {schedule.unit}", file=sys.stderr)
+
+    if not console.is_terminal:
+        yield tell
+        return
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=console, transient=True) as bar:
+        task = bar.add_task(schedule.unit, total=schedule.count)
+        yield lambda done: bar.update(task, completed=done)
+
+
 def run_contest(
     contest: Contest,
     spans: list[range],
@@ -111,31 +134,26 @@ def run_contest(
     workers: int,
     records: str | os.PathLike[str] | None,
     progress: bool,
-) -> list[Outcome]:
-    """The outcome of each span of deals, in order."""
+) -> Outcome:
+    """Play a batch for each span of deals, and add up their outcomes in order."""
     workers = min(whole_number("workers", workers, 1, MAX_WORKERS), len(spans))
-    batches, outcomes = map(make_batch, spans), []
+    batches = map(make_batch, spans)
     if workers == 1:
-        played = (Arena(contest, batch).play() for batch in batches)
+        outcomes = (Arena(contest, batch).play() for batch in batches)
     else:
-        played = _in_workers(contest, batches, workers)
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with ExitStack() as stack:
-        stack.enter_context(closing(played))
-        file = None if records is None else stack.enter_context(written_whole(records))
-        bar = Progress(*columns, console=console, transient=True)
-        if progress and console.is_terminal:
-            stack.enter_context(bar)
-        task = bar.add_task(contest.schedule.unit, total=contest.schedule.count)
-        told = 0.0
-        for span, outcome in zip(spans, played, strict=True):
+        outcomes = _in_workers(contest, batches, workers)
+    with (
+        closing(outcomes),
+        nullcontext() if records is None else written_whole(records) as file,
+        _progress(contest.schedule) if progress else nullcontext() as show,
+    ):
+        for span, outcome in zip(spans, outcomes, strict=True):
+            if span.start == 0:
+                total = outcome
+            else:
+                total.add(outcome)
             if file:
                 file.writelines(record + "\n" for record in outcome.records)
-                outcome.records.clear()
-            outcomes.append(outcome)
-            bar.advance(task, len(span))
-            if progress and not console.is_terminal and (bar.tasks[0].elapsed or 0) > told + 30:
-                told = bar.tasks[0].elapsed or 0
-                console.print(f"{span.stop} of {contest.schedule.count} {contest.schedule.unit}")
-    return outcomes
+            if show:
+                show(span.stop)
+    return total

@@ -48,12 +48,13 @@ def versus_table(versus: Floats, bounds: Interval) -> list[list[Json | None]]:
 
 def partnered_table(partnered: Floats, bounds: Interval) -> list[list[Json]]:
     """From `partnered[bot, partner, deal]`. `fit` compares a pair with its bots' own pairs."""
-    bots, width = range(len(partnered)), bounds[1] - bounds[0]
+    bots = range(len(partnered))
 
     def cell(bot: int, partner: int) -> Json:
         results = partnered[bot, partner]
-        alone = (partnered[bot, bot] + partnered[partner, partner]) / 2
-        fit = None if bot == partner else estimate(results - alone, (-width, width))
+        gains = results - (partnered[bot, bot] + partnered[partner, partner]) / 2
+        reach = max((bounds[1] - bounds[0]) / 2, np.abs(gains).max())
+        fit = None if bot == partner else estimate(gains, (-reach, reach))
         return estimate(results, bounds) | {"fit": fit}
 
     return [[cell(bot, partner) for partner in bots] for bot in bots]

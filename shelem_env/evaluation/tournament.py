@@ -7,7 +7,7 @@ from os import PathLike
 
 import numpy as np
 
-from ..bots import BotError, BotSpec
+from ..bots import BotSpec
 from ..rules import Rules
 from . import standings
 from .arena import Batch, Contest, Floats, Outcome
@@ -39,33 +39,26 @@ class RoundRobin:
 
     def batch(self, span: range) -> Batch:
         games = [(n, Pairing((a, a), (b, b))) for n in span for a, b in self.rivals]
-        counted = len(games)
+        main = len(games)
         for n in span:
             if n % PARTNER_STRIDE == 0:
                 other = self.opponent(n)
                 games += [(n, Pairing(pair, (other, other))) for pair in self.partners]
         numbers, pairings = zip(*games, strict=True)
-        return Batch(numbers, pairings, counted)
+        return Batch(numbers, pairings, asides=len(games) - main)
 
-    def tables(self, spans: list[range], outcomes: list[Outcome]) -> tuple[Floats, Floats]:
+    def tables(self, outcome: Outcome) -> tuple[Floats, Floats]:
         """The results as `[bot, opponent, deal]` and `[bot, partner, partner deal]`."""
-        parts = [
-            np.split(outcome.results, [len(span) * len(self.rivals)])
-            for span, outcome in zip(spans, outcomes, strict=True)
-        ]
-        against, beside = (np.concatenate(part) for part in zip(*parts, strict=True))
+        against = np.reshape(outcome.results, (self.schedule.count, -1)).T
+        beside = np.reshape(outcome.asides, (len(self.partner_deals), -1)).T
         even = self.schedule.even
         versus = np.full((self.bots, self.bots, self.schedule.count), even)
-        for (a, b), results in zip(
-            self.rivals, against.reshape(self.schedule.count, -1).T, strict=True
-        ):
+        for (a, b), results in zip(self.rivals, against, strict=True):
             versus[a, b] = results
             if self.schedule.rules.teams == 2:
                 versus[b, a] = 2 * even - results
         partnered = np.zeros((self.bots, self.bots, len(self.partner_deals)))
-        for (a, b), results in zip(
-            self.partners, beside.reshape(len(self.partner_deals), -1).T, strict=True
-        ):
+        for (a, b), results in zip(self.partners, beside, strict=True):
             partnered[a, b] = partnered[b, a] = results
         return versus, partnered
 
@@ -92,24 +85,21 @@ def tournament(
     )
     plan = RoundRobin(schedule, len(entrants))
     spans = split_numbers(contest, len(plan.rivals) + len(plan.partners) // PARTNER_STRIDE)
-    outcomes = run_contest(
+    outcome = run_contest(
         contest, spans, plan.batch, workers=workers, records=records, progress=progress
     )
-    failures: dict[int, BotError] = {}
-    for outcome in outcomes:
-        failures = outcome.failures | failures
+    failures = outcome.failures
     standing = [bot for bot in range(len(entrants)) if bot not in failures]
     if len(standing) < 2:
         raise next(iter(failures.values()))
 
-    versus, partnered = plan.tables(spans, outcomes)
+    versus, partnered = plan.tables(outcome)
     means = versus[np.ix_(standing, standing)].mean(axis=(1, 2))
     order = [standing[place] for place in np.argsort(-means, kind="stable")]
     is_kept = [plan.opponent(number) in standing for number in plan.partner_deals]
     versus, partnered = versus[np.ix_(order, order)], partnered[np.ix_(order, order, is_kept)]
     partner_count = sum(is_kept) if plan.partners else 0
-    counts = np.sum([outcome.counts for outcome in outcomes], axis=0)
-    timings = np.sum([outcome.timings for outcome in outcomes], axis=0)
+    counts, timings = outcome.counts[:, standing].sum(axis=1), outcome.timings
     names = [entrants[bot].name for bot in order]
     return {
         "format": TOURNAMENT_FORMAT,
@@ -118,7 +108,7 @@ def tournament(
         "seed": schedule.seed,
         schedule.unit: schedule.count,
         f"partner_{schedule.unit}": partner_count,
-        "unfinished": sum(outcome.unfinished for outcome in outcomes),
+        "unfinished": outcome.unfinished,
         "bots": names,
         "ratings": [
             {"bot": name, **rating}
@@ -128,7 +118,11 @@ def tournament(
         "partnered": standings.partnered_table(partnered, schedule.bounds) if partner_count else [],
         "statistics": [standings.statistics(counts[bot], timings[bot], rules) for bot in order],
         "failures": [
-            {"bot": entrants[bot].name, "fault": error.fault, "view": json.loads(error.view.to_json())}
+            {
+                "bot": entrants[bot].name,
+                "fault": error.fault,
+                "view": json.loads(error.view.to_json()),
+            }
             for bot, error in sorted(failures.items())
         ],
     }
