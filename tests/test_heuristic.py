@@ -14,7 +14,18 @@ BOT = load_bot("heuristic")
 DECK = [action_text(card) for card in range(52)]
 STRONG = "AS KS QS JS 8S 6S 3S AH KH AD 4D 2C"
 WEAK = "2C 4C 7C 3D 6D 8D 2H 4H 9H 3S 6S 7S"
-GOLDEN = {}
+GOLDEN = {
+    "shelem": "04b2a868f4ce",
+    "shelem-house": "1e8df95edac7",
+    "shelem-jokers": "3bd7e45daf02",
+    "shelem-jokers-house": "ff91ff8ce6b5",
+    "hokm": "3f022a59d0c0",
+    "hokm-no-trump": "6b8d1308db77",
+    "hokm-3p": "966d1f90f552",
+    "hokm-3p-no-trump": "f4c293845f94",
+    "hokm-2p": "c8aebb025b42",
+    "hokm-2p-no-trump": "4394cfd1fba8",
+}
 
 
 def table(name, hands, actions="", **keywords):

@@ -99,7 +99,7 @@ def test_statistics_agree_with_the_records(rules, tmp_path):
         assert habits["hands"] == 240
         assert (habits["contracts_won"], habits["contracts_made"]) == (len(bids), made)
         assert habits["sweeps" if rules.game == "shelem" else "kots"] == sweeps
-        assert habits["mean_bid"] == (pytest.approx(np.mean(bids)) if bids[0] else None)
+        assert habits["mean_bid"] == (pytest.approx(np.mean(bids)) if any(bids) else None)
         assert habits["seconds_a_move"] > 0
     assert standings["statistics"][1]["blunders_per_1000_hands"]["trumped_partner"] > 0
 

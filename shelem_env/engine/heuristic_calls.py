@@ -118,7 +118,8 @@ def choose_burial(public: Public, private: Private) -> int:
         suit = suit_of(card, trump)
         held, above = hand & cards_of(suit, trump), count_above(others, card, trump)
         losers = count(held) - count(held >> highest(others & cards_of(suit, trump) | 1))
-        score = 25 * ((FIVES | TENS) >> card & 1) - power(card, trump) - 14 * losers
+        score = 25 * ((FIVES | TENS) >> card & 1) - power(card, trump)
+        score -= 12 * losers + 2 * count(held)
         if losers <= left:
             score += 25
         if above == 0:

@@ -4,6 +4,7 @@ import base64
 import io
 import warnings
 from collections.abc import Callable
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -24,7 +25,7 @@ BLUNDER_TITLES = {
     "impossible_bid": "Impossible bid",
 }
 LABEL_LENGTH = 30
-STYLE = {
+STYLE: Any = {
     "svg.fonttype": "none",
     "text.parse_math": False,
     "axes.spines.top": False,

@@ -77,7 +77,7 @@ def make_schedule(
         raise ValueError("deals are played at totals of 0; to start from scores, give matches.")
     else:
         count = whole_number("deals", DEFAULT_DEALS if deals is None else deals, 1, MAX_DEALS)
-    sequence = list | tuple | np.ndarray
+    sequence = (list, tuple, np.ndarray)
     is_list = isinstance(scores, sequence) and len(scores) and isinstance(scores[0], sequence)
     totals = tuple(check_scores(rules, each) for each in (scores if is_list else [scores]))
     return Schedule(rules, count, matches is not None, check_seed(seed), totals)

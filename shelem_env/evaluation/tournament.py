@@ -32,7 +32,7 @@ class RoundRobin:
         self.partners = list(combinations_with_replacement(range(bots), 2))
         if rules.players < 4:
             self.partners.clear()
-        self.partner_deals = np.arange(0, schedule.count, PARTNER_STRIDE)
+        self.partner_deals = range(0, schedule.count, PARTNER_STRIDE)
 
     def opponent(self, number: int) -> int:
         return number // PARTNER_STRIDE % self.bots
