@@ -5,6 +5,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from .errors import quote
 
 MAX_RECORD_BYTES = 8 * 2**20
@@ -80,6 +82,8 @@ def parse_document(
 
 
 def as_list(value: object, name: str) -> list[Any]:
+    if isinstance(value, np.ndarray):
+        value = value.tolist()
     if not isinstance(value, list | tuple):
         raise ValueError(f"{name} must be a list, not {quote(value)}.")
     return list(value)

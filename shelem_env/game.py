@@ -76,6 +76,8 @@ class Game:
         self._max_hands = max_hands
         first = NONE if dealer is None else whole_number("dealer", dealer, 0, rules.players - 1)
         self._decks: list[bytes] = []  # of the hands dealt so far, then of those fixed ahead
+        if isinstance(deals, str | bytes) or not np.iterable(deals):
+            raise ValueError(f"deals must be a list of deals, not {quote(deals)}.")
         for number, deal in enumerate(deals, 1):
             try:
                 self._decks.append(parse_deal(rules, deal))

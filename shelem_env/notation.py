@@ -99,6 +99,8 @@ def as_action(action: Any) -> int:
 
 def parse_cards(cards: object, name: str) -> list[int]:
     """Card numbers, in the order given, from a string or a list of cards."""
+    if isinstance(cards, np.ndarray):
+        cards = cards.tolist()
     if not isinstance(cards, str | list | tuple):
         raise ValueError(f"{name} must be cards such as 'AS 10h', not {quote(cards)}.")
     if len(cards) > MAX_CARDS_TEXT:

@@ -1,9 +1,9 @@
 """The two games and their house rules."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import Any, ClassVar, Literal, get_args
+from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 
@@ -25,6 +25,17 @@ class _Options:
     __dataclass_fields__: ClassVar[dict[str, Any]]
     game: ClassVar[str]
     target: int
+
+    def __new__(cls, *_: Any, **options: Any) -> Self:
+        cls._check_names(options)
+        return super().__new__(cls)
+
+    @classmethod
+    def _check_names(cls, options: Mapping[str, Any]) -> None:
+        known = [field.name for field in fields(cls)]
+        for option in options:
+            if option not in known:
+                raise unknown(f"{cls.game} option", option, known)
 
     @classmethod
     def choices(cls) -> dict[str, tuple[Any, ...]]:
@@ -111,21 +122,15 @@ GAMES: dict[str, type[Rules]] = {"shelem": ShelemRules, "hokm": HokmRules}
 
 def make_rules(rules: object, options: Mapping[str, Any] | None = None) -> Rules:
     """Rules from a game's name or a rules object, with options laid over them."""
-    if isinstance(rules, Rules) and options in (None, {}):
-        return rules
-    name = rules.game if isinstance(rules, Rules) else str(rules).strip().lower()
-    if name not in GAMES:
-        raise unknown("game", rules, GAMES)
-    options = {} if options is None else options
-    if not isinstance(options, Mapping):
+    if not isinstance(options, Mapping | None):
         raise ValueError(f"rules must map options to values, not {quote(options)}.")
-    known = [field.name for field in fields(GAMES[name])]
-    for option in options:
-        if option not in known:
-            raise unknown(f"{name} option", option, known)
     if isinstance(rules, Rules):
-        return replace(rules, **options)
-    return GAMES[name](**options)
+        return make_rules(rules.game, {**rules.options(), **options}) if options else rules
+    kind = GAMES.get(str(rules).strip().lower())
+    if kind is None:
+        raise unknown("game", rules, GAMES)
+    kind._check_names(options or {})
+    return kind(**options or {})
 
 
 @lru_cache(maxsize=256)
@@ -170,7 +175,9 @@ def check_scores(rules: Rules, scores: Any) -> tuple[int, ...]:
     """Totals by team from which a hand can be played; None stands for nought each."""
     if scores is None:
         return (0,) * rules.teams
-    if not isinstance(scores, list | tuple | np.ndarray) or len(scores) != rules.teams:
+    if isinstance(scores, np.ndarray):
+        scores = scores.tolist()
+    if not isinstance(scores, list | tuple) or len(scores) != rules.teams:
         raise ValueError(f"scores must be {rules.teams} totals, one a team, not {quote(scores)}.")
     least = -MAX_TOTAL if rules.game == "shelem" else 0
     totals = tuple(whole_number("a total in scores", total, least, MAX_TOTAL) for total in scores)

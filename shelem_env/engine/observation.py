@@ -87,9 +87,11 @@ def put_position(public: Public, me: int, out: Floats, at: int) -> int:
     for seat in (public.taker, public.hakem, public.dealer, public.turn):
         bits = bits << rules.players | seat_bit(rules, me, seat)
     bits = bits << PHASES | 1 << public.phase
+    width = PHASES + 4 * rules.players + trumps + 4
     for start in range(0, 3 * LANES, LANES):
-        spread(out, at + start, bits >> start)
-    return at + PHASES + 4 * rules.players + trumps + 4
+        if start < width:
+            spread(out, at + start, bits >> start)
+    return at + width
 
 
 @kernel
