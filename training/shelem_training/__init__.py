@@ -1,1 +1,13 @@
-"""Self-play training and ONNX export for shelem-env."""
+"""Self-play training and ONNX export for shelem-env. Needs the `train` extra."""
+
+from importlib.util import find_spec
+
+from shelem_env.errors import MissingExtraError
+
+_NEEDED = ("torch", "onnx", "onnxscript", "pydantic", "safetensors", "tensorboard")
+if not all(map(find_spec, _NEEDED)):
+    raise MissingExtraError("Training and exporting", "train")
+
+from .export import export_policy  # noqa: E402
+
+__all__ = ["export_policy"]

@@ -1,0 +1,181 @@
+"""Training configs: TOML files, checked before anything runs."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+
+from shelem_env.assets import shipped
+from shelem_env.documents import check_format, check_nesting, read_limited, too_deep
+from shelem_env.errors import quote, unknown
+from shelem_env.rules import Rules, make_rules
+
+CONFIG_FORMAT = 1
+MAX_CONFIG_BYTES = 64 * 2**10
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Weight = Annotated[float, Field(ge=0)]
+Width = Annotated[int, Field(ge=8, le=4096)]
+Lowered = BeforeValidator(lambda text: text.strip().lower() if isinstance(text, str) else text)
+Names = Annotated[list[str], BeforeValidator(lambda x: [x] if isinstance(x, str) else x)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: Any) -> Any:
+        if not isinstance(values, dict):
+            return values
+        for key in values:
+            if key not in cls.model_fields:
+                raise unknown("key", key, cls.model_fields)
+        return values
+
+
+class Shape(Section):
+    """A network's size."""
+
+    suit: Width = 64
+    """The width of each suit's row."""
+    suit_hidden: Width = 64
+    """The width inside a suit's part of a block."""
+    trunk: Width = 128
+    blocks: Annotated[int, Field(ge=1, le=32)] = 1
+
+
+class Config(Section):
+    """Every key of a training config. docs/training.md has the table."""
+
+    format: int = CONFIG_FORMAT
+    game: Annotated[Literal["shelem", "hokm"], Lowered]
+    rules: dict[str, Any] = Field(default_factory=dict)
+    house_rules: Names = Field(default_factory=list)
+    house_rule_share: Share = 0.2
+    trainer: Annotated[Literal["ppo", "sb3"], Lowered] = "ppo"
+    seed: Annotated[int, Field(ge=0, lt=2**53)] = 0
+
+    decisions: Annotated[int, Field(ge=0)] = 10_000_000
+    minutes: Annotated[float, Field(gt=0)] | None = None
+
+    device: Annotated[Literal["auto", "cpu", "cuda"], Lowered] = "auto"
+    precision: Annotated[Literal["auto", "float32", "bfloat16"], Lowered] = "auto"
+    processes: Annotated[int, Field(ge=1, le=1024)] = 1
+    threads: Annotated[int, Field(ge=1, le=1024)] = 1
+    compile: bool = False
+
+    policy: Shape = Shape()
+    critic: Shape = Shape()
+    init: str | None = None
+
+    tables: Annotated[int, Field(ge=1, le=2**20)] = 512
+    steps: Annotated[int, Field(ge=1, le=4096)] = 32
+    minibatch: Annotated[int, Field(ge=2)] = 2048
+    learning_rate: Annotated[float, Field(gt=0)] = 6e-3
+    weight_decay: Weight = 0.0
+    clip: Annotated[float, Field(gt=0)] = 0.2
+    gae_lambda: Share = 0.8
+    entropy: tuple[Weight, Weight] = (0.1, 0.02)
+    value_weight: Weight = 0.25
+    holders_weight: Weight = 0.25
+
+    teacher_until: Share = 0.3
+    records: Names = Field(default_factory=list)
+    record_epochs: Annotated[int, Field(ge=0)] = 4
+
+    opponents: Names = Field(default_factory=list)
+    opponent_share: Share = 0.2
+    partners: Names = Field(default_factory=list)
+    partner_share: Share = 0.1
+
+    score_share: Share = 0.5
+    match_weight: Share = 0.0
+    odd_call_share: Share = 0.03
+
+    eval_opponent: str = "heuristic"
+    eval_deals: Annotated[int, Field(ge=2)] = 500
+    final_deals: Annotated[int, Field(ge=2)] = 2000
+    checkpoint_seconds: Annotated[float, Field(ge=0)] = 30
+    keep_checkpoints: Annotated[int, Field(ge=1)] = 20
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        rules = self.game_rules
+        drawable = [name for name in rules.choices() if name not in ("jokers", "players")]
+        for name in self.house_rules:
+            if name not in drawable:
+                raise unknown("entry in house_rules", name, drawable)
+        if self.partners and rules.players != 4:
+            raise ValueError(f"with {rules.players} players nobody has a partner; drop partners.")
+        shares = self.opponent_share * bool(self.opponents), self.partner_share * bool(self.partners)
+        if sum(shares) > 1:
+            raise ValueError("opponent_share and partner_share add up to more than 1.")
+        return self
+
+    @property
+    def game_rules(self) -> Rules:
+        return make_rules(self.game, self.rules)
+
+    @property
+    def widest_rules(self) -> Rules:
+        """The rules that need the most action ids, which the network must have room for."""
+        return widest(self.game_rules, self.house_rules)
+
+
+def widest(rules: Rules, house_rules: list[str] | tuple[str, ...]) -> Rules:
+    return make_rules(rules, {"no_trump_calls": True} if "no_trump_calls" in house_rules else {})
+
+
+def make_config(values: Mapping[str, Any], source: str) -> Config:
+    """Check a config's values; `source` names where they came from."""
+    check_format(values.get("format", CONFIG_FORMAT), source, CONFIG_FORMAT)
+    try:
+        return Config.model_validate(dict(values))
+    except ValidationError as errors:
+        error = errors.errors()[0]
+        key, why = ".".join(map(str, error["loc"])), error["msg"].removeprefix("Value error, ")
+        if error["type"] not in ("value_error", "missing"):
+            why += f", not {quote(error['input'])}."
+        raise ValueError(f"{source}: {key + ': ' if key else ''}{why}") from None
+
+
+def _lowered(table: dict[str, Any]) -> dict[str, Any]:
+    lowered = {k.lower(): _lowered(v) if isinstance(v, dict) else v for k, v in table.items()}
+    if len(lowered) < len(table):
+        raise ValueError("a key is given twice, in different letter case")
+    return lowered
+
+
+def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config:
+    """Read a TOML file or a shipped config. An override's key may be dotted: `policy.trunk`."""
+    configs = {path.stem: path for path in sorted(shipped("configs").glob("*.toml"))}
+    path = Path(name) if Path(name).is_file() else configs.get(name.strip().lower())
+    if path is None:
+        raise unknown("config", name, [*configs, "FILE.toml"])
+    data = read_limited(path, MAX_CONFIG_BYTES)
+    try:
+        values = _lowered(tomllib.loads(data.decode("utf-8-sig")))
+    except RecursionError:
+        raise too_deep(str(path)) from None
+    except ValueError as error:
+        raise ValueError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+    check_nesting(values, str(path))
+    for dotted, value in (overrides or {}).items():
+        *sections, key = dotted.split(".")
+        table = values
+        for section in sections:
+            table = table.setdefault(section, {})
+            if not isinstance(table, dict):
+                raise ValueError(f"cannot set {quote(dotted)}: {section} has no keys of its own.")
+        table[key] = value
+    return make_config(values, name)

@@ -1,0 +1,150 @@
+"""Turning a torch policy into one ONNX file and its sidecar."""
+
+import copy
+import hashlib
+import json
+import logging
+import random
+import tempfile
+import warnings
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+
+from shelem_env.bots.model import LEVELS, METADATA_KEY, MODEL_FORMAT, Model
+from shelem_env.engine.row import ROW_SIZE
+from shelem_env.errors import unknown
+from shelem_env.game import Game
+from shelem_env.notation import action_text
+from shelem_env.rules import Rules, make_rules
+from shelem_env.view import View
+
+from .config import widest
+from .files import write_whole
+from .graph import Graph
+
+OPSET, IR_VERSION = 18, 8
+"""Later versions fail to load in onnxruntime-web 1.17."""
+HOW_TO_SAMPLE = (
+    "hard: play the output `action`. Other levels: let floor be card_floor if the likeliest "
+    "action is a card and call_floor if not; keep the actions whose probability is at least floor "
+    "times the largest; draw one in proportion to probability ** (1 / temperature)."
+)
+
+
+def export_policy(
+    module: nn.Module,
+    rules: Rules | str,
+    path: str | PathLike[str],
+    *,
+    house_rules: Sequence[str] = (),
+    levels: Mapping[str, Mapping[str, float]] = LEVELS,
+) -> Path:
+    """Write `module`, which maps observations to logits, as `path` and a `.json` beside it.
+
+    The model accepts `rules` at any target, and every value of the options in `house_rules`.
+    Nothing is written unless onnxruntime agrees with torch on positions from every phase.
+    """
+    rules, path = make_rules(rules), Path(path)
+    if path.suffix.lower() != ".onnx":
+        raise ValueError(f"a model's file name must end in .onnx, unlike {path}.")
+    choices = rules.choices()
+    for name in house_rules:
+        if name not in choices or name in ("jokers", "players"):
+            raise unknown("house rule", name, sorted(choices.keys() - {"jokers", "players"}))
+    known = {n: list(v) if n in house_rules else [getattr(rules, n)] for n, v in choices.items()}
+    about = {"format": MODEL_FORMAT, "game": rules.game, "rules": known, "levels": dict(levels)}
+    other = make_rules(rules, {name: choices[name][-1] for name in house_rules})
+    views = _sample_views(rules, seed=1) + _sample_views(other, seed=2)
+    rows = np.stack([view.to_array() for view in views])
+    graph = Graph(copy.deepcopy(module), widest(rules, list(house_rules))).cpu().float().eval()
+    expected = _run_in_torch(graph, torch.from_numpy(rows))
+    data = _to_onnx(graph, torch.from_numpy(rows), about)
+    with tempfile.TemporaryDirectory() as folder:
+        (trial := Path(folder, path.name)).write_bytes(data)
+        shares, actions = Model(trial).run(rows, "probabilities", "action")
+    if not np.allclose(shares, expected, atol=1e-3):
+        raise ValueError("the exported graph disagrees with the module; is the module random?")
+    examples = [
+        {
+            "view": json.loads(views[i].to_json()),
+            "row": rows[i].tolist(),
+            "probabilities": [round(share, 6) for share in shares[i].tolist()],
+            "action": int(actions[i]),
+            "action_text": action_text(actions[i]),
+        }
+        for i in _spread(views)
+    ]
+    sidecar = about | {"sha256": hashlib.sha256(data).hexdigest(), "row_size": ROW_SIZE}
+    sidecar |= {"outputs": graph.outputs, "sampling": HOW_TO_SAMPLE, "examples": examples}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, data)
+    write_whole(path.with_suffix(".json"), json.dumps(sidecar).encode() + b"\n")
+    return path
+
+
+def _sample_views(rules: Rules, seed: int) -> list[View]:
+    """The decisions of one hand, played at random after modest bids."""
+    scores = [rules.target * share // 7 for share in (seed, 4, 2)][: rules.teams]
+    game, rng = Game(rules, seed=seed, scores=scores, max_hands=1), random.Random(seed)
+    bids = iter((1, 0, 1))
+    while not game.is_over:
+        legal = game.legal_actions()
+        game.play(legal[next(bids, 0)] if game.phase == "bid" else rng.choice(legal))
+    return [view for view, _ in game.decisions()]
+
+
+def _spread(views: list[View]) -> list[int]:
+    """The first and last decision of each phase, and a few between."""
+    phases = [None, *(view.phase for view in views), None]
+    return [i for i in range(len(views)) if len(set(phases[i : i + 3])) > 1 or i % 11 == 0]
+
+
+@torch.no_grad()
+def _run_in_torch(graph: Graph, rows: Tensor) -> Any:
+    observation, mask = graph.decoder(rows)
+    wanted = f"map float32{list(observation.shape)} to logits of shape {list(mask.shape)}"
+    try:
+        logits = graph.module(observation)
+    except (RuntimeError, TypeError) as error:
+        raise ValueError(f"for these rules the module must {wanted}, but: {error}") from error
+    if not isinstance(logits, Tensor) or logits.shape != mask.shape:
+        found = list(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
+        raise ValueError(f"for these rules the module must {wanted}, but it gave {found}.")
+    if logits.isnan().any():
+        raise ValueError("the module gives logits that are not numbers.")
+    return graph(rows)[0].numpy()
+
+
+def _to_onnx(graph: Graph, rows: Tensor, about: dict[str, Any]) -> bytes:
+    chatter = logging.root.manager.disable
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings(action="ignore"), torch.no_grad():
+            program = torch.onnx.export(
+                graph,
+                (rows,),
+                input_names=["view"],
+                output_names=graph.outputs,
+                dynamic_shapes=({0: "batch"},),
+                opset_version=OPSET,
+                external_data=False,
+                verbose=False,
+            )
+    finally:
+        logging.disable(chatter)
+    assert program is not None
+    model = program.model_proto
+    model.ir_version = IR_VERSION
+    body = model.graph
+    del body.value_info[:]
+    for part in (model, body, *body.node, *body.input, *body.output, *body.initializer):
+        part.ClearField("metadata_props")  # these hold the paths of local source files
+    onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(about)})
+    return bytes(model.SerializeToString())

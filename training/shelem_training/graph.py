@@ -1,0 +1,76 @@
+"""The whole exported graph: a view's row in, probabilities and a move out."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import pad
+
+from shelem_env.notation import CARD_ACTIONS
+from shelem_env.rules import Rules
+
+from .decoder import Decoder
+from .features import OWNERS
+from .network import RULED_OUT, Policy
+from .suits import HAND, Rows, SuitRows
+
+ILLEGAL = -1e9
+"""Not minus infinity, which some runtimes turn into NaN."""
+
+
+class Graph(nn.Module):
+    """Wraps any module from observations to logits. Ours adds `value` and `holders`."""
+
+    card_actions: Tensor
+    is_card: Tensor
+
+    def __init__(self, module: nn.Module, rules: Rules) -> None:
+        super().__init__()
+        self.module, self.decoder, self.rows = module, Decoder(rules), SuitRows(rules)
+        self.sizes = sizes = self.rows.sizes
+        self.register_buffer("card_actions", torch.tensor(CARD_ACTIONS[: sizes.cards]))
+        self.register_buffer("is_card", self.decoder.card_of[2 : 2 + sizes.actions] < sizes.cards)
+        self.outputs = ["probabilities", "action"]
+        self.outputs += ["value", "holders"] if isinstance(module, Policy) else []
+
+    def forward(self, view: Tensor) -> tuple[Tensor, ...]:
+        observation, mask = self.decoder(view)
+        if not isinstance(self.module, Policy):
+            return self._choose(self.module(observation), mask, self.rows(observation))
+        inputs, rows = self.module.features(observation)
+        logits, value, holders = self.module.judge(inputs, rows.followers)
+        choice = self._choose(logits, mask, rows)
+        return *choice, value * self.sizes.unit, self._holders(holders, observation, rows)
+
+    def _choose(self, logits: Tensor, mask: Tensor, rows: Rows) -> tuple[Tensor, Tensor]:
+        """Share each group's probability among its cards, and pick the best group's weakest."""
+        logits = logits.float().clamp(ILLEGAL / 10, -ILLEGAL / 10)
+        shares = torch.where(mask > 0, logits, ILLEGAL).softmax(1)
+        mine = rows.planes[:, :, HAND]
+        weakest = mine - rows.followers
+        group = weakest.cumsum(2).long()
+        cards = self.rows.to_rows(shares[:, self.card_actions], rows.order)[:, :, 0]
+
+        def over_group(values: Tensor) -> Tensor:
+            return torch.zeros_like(pad(values, (0, 1))).scatter_add(2, group, values).gather(2, group)
+
+        def by_action(values: Tensor) -> Tensor:
+            values = pad(self.rows.to_cards(values, rows.order), (0, 1))
+            values = values[:, self.decoder.card_of[2 : 2 + self.sizes.actions]]
+            return torch.where(self.is_card, values, shares) * mask
+
+        summed = over_group(cards)
+        action = (by_action(summed * weakest) + mask).argmax(1)
+        return by_action(summed / over_group(mine).clamp(min=1)), action.int()
+
+    def _holders(self, logits: Tensor, observation: Tensor, rows: Rows) -> Tensor:
+        """[batch, card, OWNERS], zero for a card that the seat has seen or a seat that is void."""
+        voids = observation[:, self.rows.layout["voids"]].unflatten(1, (-1, 4)).transpose(1, 2)
+        no_aside = torch.zeros_like(voids[:, :, :1])
+        if self.sizes.players > 2 and not self.sizes.is_shelem:
+            no_aside = no_aside + 1
+        elif self.sizes.is_shelem:
+            no_aside = no_aside + observation[:, self.rows.layout["hakem"]][:, :1, None]
+        barred = pad(torch.cat([no_aside, voids[:, :, 1:]], 2), (0, OWNERS - voids.shape[2]), value=1)
+        by_slot = pad((logits + RULED_OUT * barred[..., None]).transpose(2, 3), (0, 0, 0, 1))
+        by_place = by_slot.gather(2, rows.slots[..., None].expand(-1, -1, -1, OWNERS))
+        shares = (by_place.softmax(3) * rows.unseen[..., None]).flatten(1, 2)
+        return shares.gather(1, self.rows.place_of[rows.order][..., None].expand(-1, -1, OWNERS))

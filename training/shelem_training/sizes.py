@@ -1,0 +1,42 @@
+"""The dimensions that a network's shape depends on."""
+
+from dataclasses import dataclass
+
+from shelem_env.rules import Rules, rule_set
+
+CARD_WORTH = [*[0, 0, 0, 5, 0, 0, 0, 0, 10, 0, 0, 0, 10] * 4, 15, 20]
+"""By card number, in Shelem."""
+
+
+@dataclass(frozen=True)
+class Sizes:
+    is_shelem: bool
+    players: int
+    teams: int
+    cards: int
+    deck: int
+    hand_size: int
+    widow_size: int
+    min_bid: int
+    top_bid: int
+    actions: int
+
+    @classmethod
+    def of(cls, rules: Rules) -> "Sizes":
+        names = ("players", "teams", "cards", "deck", "hand_size", "widow_size", "min_bid")
+        values = {name: int(rule_set(rules)[name][0]) for name in (*names, "top_bid")}
+        return cls(is_shelem=rules.game == "shelem", actions=rules.num_actions, **values)
+
+    @property
+    def bid_levels(self) -> int:
+        return (self.top_bid - self.min_bid) // 5 + 1 if self.is_shelem else 0
+
+    @property
+    def places(self) -> int:
+        """The length of a suit's row: its thirteen cards, then any jokers."""
+        return 13 + self.cards - 52
+
+    @property
+    def unit(self) -> int:
+        """The game points in one unit of reward."""
+        return 165 if self.is_shelem else 1

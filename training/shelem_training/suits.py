@@ -1,0 +1,108 @@
+"""Cards laid out as four suit rows, in the order of strength that is in force.
+
+A card has a *place* in its row, from 0 for the weakest, and a *slot*: the number of stronger
+cards of its suit still in play, so that slot 0 is always the master. Jokers take the top places
+of the trump row, or of every row until trump is named.
+"""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from shelem_env.engine.cards import RANK_ORDER
+from shelem_env.layout import observation_layout
+from shelem_env.rules import Rules
+
+from .sizes import CARD_WORTH, Sizes
+
+ORDERS = 8
+"""Trump not yet named, the four suits, and the three no-trump calls."""
+HAND, PLAYED = 0, 1
+"""The first planes of an observation."""
+STATUSES = 7
+"""Out of play, mine, unseen, on the table from one of three seats, or on offer."""
+
+
+class Rows(NamedTuple):
+    order: Tensor  # [batch]: one of ORDERS
+    planes: Tensor  # [batch, 4, plane, place]: the observation's planes of cards
+    unseen: Tensor  # [batch, 4, place]
+    slots: Tensor  # [batch, 4, place]; one past the last slot for a card out of play
+    codes: Tensor  # [batch, 4, slot + 1]: status + STATUSES * (points // 5)
+    followers: Tensor  # [batch, 4, place]: my cards that equal the next weaker one
+
+
+class SuitRows(nn.Module):
+    card_at: Tensor
+    place_of: Tensor
+    exists: Tensor
+    worth: Tensor
+    order_ids: Tensor
+    table_status: Tensor
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__()
+        self.sizes = sizes = Sizes.of(rules)
+        self.layout = layout = observation_layout(rules)
+        last = next(n for n in ("draw_number", "widow", "table") if n in layout)
+        self.plane_count = layout[last].stop // sizes.cards
+        card_at = torch.zeros(ORDERS, 4, sizes.places, dtype=torch.long)
+        exists = torch.zeros(ORDERS, 4, sizes.places)
+        place_of = torch.zeros(ORDERS, sizes.cards, dtype=torch.long)
+        for order in range(ORDERS):
+            for suit in range(4):
+                cards = [13 * suit + int(rank) for rank in RANK_ORDER[order - 1]]
+                cards += range(52, sizes.cards) if order in (0, suit + 1) else []
+                card_at[order, suit, : len(cards)] = torch.tensor(cards)
+                exists[order, suit, : len(cards)] = torch.tensor([sizes.deck >> c & 1 for c in cards])
+                place_of[order, cards] = suit * sizes.places + torch.arange(len(cards))
+        worth = [*CARD_WORTH[:13], *CARD_WORTH[52 : sizes.cards]]
+        for name, value in {
+            "card_at": card_at.flatten(1),
+            "place_of": place_of,
+            "exists": exists,
+            "worth": torch.tensor(worth).float() * sizes.is_shelem,
+            "order_ids": torch.arange(1.0, 1 + layout["trump"].stop - layout["trump"].start),
+            "table_status": torch.arange(2.0, 2 + sizes.players)[:, None],
+        }.items():
+            self.register_buffer(name, value, persistent=False)
+
+    def plane(self, name: str) -> int:
+        return int(self.layout[name].start // self.sizes.cards)
+
+    def to_rows(self, planes: Tensor, order: Tensor) -> Tensor:
+        """[batch, plane * card] to [batch, 4, plane, place]."""
+        planes = planes.unflatten(1, (-1, self.sizes.cards))
+        index = self.card_at[order][:, None].expand(-1, planes.shape[1], -1)
+        rows = planes.gather(2, index).unflatten(2, (4, -1)).transpose(1, 2)
+        return rows * self.exists[order][:, :, None] if self.sizes.places > 13 else rows
+
+    def to_cards(self, values: Tensor, order: Tensor) -> Tensor:
+        """[batch, 4, place] to [batch, card]."""
+        return values.flatten(1).gather(1, self.place_of[order])
+
+    def to_slots(self, codes: Tensor, slots: Tensor) -> Tensor:
+        """[batch, 4, place] to [batch, 4, slot + 1]. Cards out of play must have code 0."""
+        return codes.new_zeros(codes.shape[0], 4, self.sizes.places + 1).scatter(2, slots, codes)
+
+    def forward(self, observation: Tensor) -> Rows:
+        sizes, places = self.sizes, self.sizes.places
+        order = (observation[:, self.layout["trump"]] * self.order_ids).sum(1).long()
+        planes = self.to_rows(observation[:, : self.plane_count * sizes.cards], order)
+        mine, table = planes[:, :, HAND], planes[:, :, self.plane("table")]
+        played = planes[:, :, PLAYED : PLAYED + sizes.players]
+        live = self.exists[order] - played.sum(2) + table
+        if "buried" in self.layout:
+            live = live - planes[:, :, self.plane("buried")]
+        unseen = live - mine - table
+        status = mine + table * (played * self.table_status).sum(2)
+        if "offered" in self.layout:
+            offered = planes[:, :, self.plane("offered")]
+            unseen, status = unseen - offered, status + (STATUSES - 1) * offered
+        code = (status + 2 * unseen + live * self.worth * (STATUSES / 5)).round()
+        below = live.cumsum(2)
+        slots = torch.where(live > 0, below[:, :, -1:] - below, places).long()
+        codes = self.to_slots(code, slots)
+        followers = mine * (codes.gather(2, (slots + 1).clamp(max=places)) == code)
+        return Rows(order, planes, unseen, slots, codes.long(), followers)
