@@ -4,7 +4,6 @@ import numba
 import numpy as np
 import pytest
 import torch
-from support import VARIANTS, mover_views, positions
 
 from shelem_env import Game, action_id
 from shelem_env.engine import choices, tables
@@ -16,6 +15,7 @@ from shelem_training.decoder import Decoder
 from shelem_training.features import Features
 from shelem_training.graph import Graph
 from shelem_training.network import Policy
+from support import VARIANTS, mover_views, positions
 
 every_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
 
@@ -106,10 +106,12 @@ def test_three_equal_cards_outweigh_one_likelier_card():
         def forward(self, observation):
             logits = torch.full((len(observation), 56), -50.0)
             chances = {"3S": 0.25, "4S": 0.15, "5S": 0.2, "AH": 0.4}
-            logits[:, [action_id(card) for card in chances]] = torch.tensor([*chances.values()]).log()
+            logits[:, [action_id(card) for card in chances]] = torch.tensor(
+                [*chances.values()]
+            ).log()
             return logits
 
-    mine = "3S 4S 5S AH 2C 4C 6C 8C TC QC AC 2D 4D".split()
+    mine = ["3S", "4S", "5S", "AH", "2C", "4C", "6C", "8C", "TC", "QC", "AC", "2D", "4D"]
     rest = [action for action in range(52) if action not in map(action_id, mine)]
     game = Game("hokm", dealer=3, deals=[[mine, rest[:13], rest[13:26], rest[26:]]])
     game.play("trump:C")

@@ -103,7 +103,7 @@ class Config(Section):
     odd_call_share: Share = 0.03
 
     eval_opponent: str = "heuristic"
-    eval_deals: Annotated[int, Field(ge=2)] = 500
+    eval_deals: Annotated[int, Field(ge=2)] = 200
     final_deals: Annotated[int, Field(ge=2)] = 2000
     checkpoint_seconds: Annotated[float, Field(ge=0)] = 30
     keep_checkpoints: Annotated[int, Field(ge=1)] = 20
@@ -117,7 +117,10 @@ class Config(Section):
                 raise unknown("entry in house_rules", name, drawable)
         if self.partners and rules.players != 4:
             raise ValueError(f"with {rules.players} players nobody has a partner; drop partners.")
-        shares = self.opponent_share * bool(self.opponents), self.partner_share * bool(self.partners)
+        shares = (
+            self.opponent_share * bool(self.opponents),
+            self.partner_share * bool(self.partners),
+        )
         if sum(shares) > 1:
             raise ValueError("opponent_share and partner_share add up to more than 1.")
         return self

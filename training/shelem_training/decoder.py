@@ -205,7 +205,9 @@ class Decoder(nn.Module):
         def squash(value: Tensor) -> Tensor:
             return value / (SCORE_SCALE[not self.sizes.is_shelem] + value.abs())
 
-        teams = (seat.long() + torch.arange(self.sizes.teams, device=seat.device)) % self.sizes.teams
+        teams = (
+            seat.long() + torch.arange(self.sizes.teams, device=seat.device)
+        ) % self.sizes.teams
         scores = facts[:, row.SCORES : row.RULES].gather(1, teams)
         target, options = facts[:, row.RULES, None], facts[:, row.RULES + 2 : row.CARDS]
         out["scores"], out["needed"] = squash(scores), squash(target - scores)
@@ -217,7 +219,11 @@ class Decoder(nn.Module):
         return ((ids >= first) & (ids <= (last or first))).float()
 
     def _mask(self, out: Blocks, following: Tensor, bids: Tensor, no_trump: Tensor) -> Tensor:
-        hand, phase, actions = out["hand"], out["phase"], slice(-HIDDEN, self.sizes.actions - HIDDEN)
+        hand, phase, actions = (
+            out["hand"],
+            out["phase"],
+            slice(-HIDDEN, self.sizes.actions - HIDDEN),
+        )
         followers = hand * following * total(out["table"]).clamp(max=1)
         cards = torch.where(total(followers) > 0, followers, hand)
         cards = nn.functional.pad(cards, (0, 1))[:, self.card_of[actions]]

@@ -44,7 +44,9 @@ class Ramps(nn.Module):
     def __init__(self, knots: Iterable[Iterable[int]]) -> None:
         super().__init__()
         ramps = [(i, a, 1 / (b - a)) for i, each in enumerate(knots) for a, b in pairwise(each)]
-        for name, values in zip(("source", "start", "slope"), zip(*ramps, strict=True), strict=True):
+        for name, values in zip(
+            ("source", "start", "slope"), zip(*ramps, strict=True), strict=True
+        ):
             self.register_buffer(name, torch.tensor(values), persistent=False)
 
     def forward(self, numbers: Tensor) -> Tensor:
@@ -112,12 +114,16 @@ class Features(nn.Module):
     def _roles(self, rows: Rows, taker: Tensor, trump: Tensor) -> Tensor:
         mine = rows.planes[:, :, HAND]
         played = rows.planes[:, :, PLAYED : PLAYED + self.sizes.players]
-        best = rows.planes[:, :, self.rows.plane("table")] * (played * taker[:, None, :, None]).sum(2)
+        best = rows.planes[:, :, self.rows.plane("table")] * (played * taker[:, None, :, None]).sum(
+            2
+        )
         over = best.cumsum(2)
         ruffs = trump[:, :, None] * (taker.sum(1)[:, None, None] - over[:, :, -1:])
         takes, rank = mine * (over + ruffs), mine.cumsum(2)
         cheapest = takes * (takes.cumsum(2) == 1)
-        return torch.stack([takes, cheapest, mine * (rank == 1), mine * (rank == rank[:, :, -1:])], 2)
+        return torch.stack(
+            [takes, cheapest, mine * (rank == 1), mine * (rank == rank[:, :, -1:])], 2
+        )
 
     def _table(self, observation: Tensor) -> Tensor:
         sizes, layout = self.sizes, self.layout
@@ -158,7 +164,9 @@ class Features(nn.Module):
     def secrets(self, state: Tensor, rows: Rows) -> tuple[Tensor, Tensor]:
         """From `state()`: the critic's extra suit features, and each slot's owner or -1."""
         sizes, layout = self.sizes, self.layout
-        hidden = self.rows.to_rows(state[:, layout["hands"].start : layout["seat"].start], rows.order)
+        hidden = self.rows.to_rows(
+            state[:, layout["hands"].start : layout["seat"].start], rows.order
+        )
         hands = hidden[:, :, : sizes.players]
         seats = torch.arange(sizes.players, device=state.device)[:, None]
         owner = self.rows.to_slots(rows.unseen * (1 + (hands * seats).sum(2)), rows.slots)

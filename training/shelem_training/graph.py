@@ -22,18 +22,18 @@ class Graph(nn.Module):
     card_actions: Tensor
     is_card: Tensor
 
-    def __init__(self, module: nn.Module, rules: Rules) -> None:
+    def __init__(self, module: nn.Module, rules: Rules, *, judges: bool = True) -> None:
         super().__init__()
         self.module, self.decoder, self.rows = module, Decoder(rules), SuitRows(rules)
         self.sizes = sizes = self.rows.sizes
         self.register_buffer("card_actions", torch.tensor(CARD_ACTIONS[: sizes.cards]))
         self.register_buffer("is_card", self.decoder.card_of[2 : 2 + sizes.actions] < sizes.cards)
         self.outputs = ["probabilities", "action"]
-        self.outputs += ["value", "holders"] if isinstance(module, Policy) else []
+        self.outputs += ["value", "holders"] if judges and isinstance(module, Policy) else []
 
     def forward(self, view: Tensor) -> tuple[Tensor, ...]:
         observation, mask = self.decoder(view)
-        if not isinstance(self.module, Policy):
+        if "value" not in self.outputs or not isinstance(self.module, Policy):
             return self._choose(self.module(observation), mask, self.rows(observation))
         inputs, rows = self.module.features(observation)
         logits, value, holders = self.module.judge(inputs, rows.followers)
@@ -50,7 +50,9 @@ class Graph(nn.Module):
         cards = self.rows.to_rows(shares[:, self.card_actions], rows.order)[:, :, 0]
 
         def over_group(values: Tensor) -> Tensor:
-            return torch.zeros_like(pad(values, (0, 1))).scatter_add(2, group, values).gather(2, group)
+            return (
+                torch.zeros_like(pad(values, (0, 1))).scatter_add(2, group, values).gather(2, group)
+            )
 
         def by_action(values: Tensor) -> Tensor:
             values = pad(self.rows.to_cards(values, rows.order), (0, 1))
@@ -69,7 +71,9 @@ class Graph(nn.Module):
             no_aside = no_aside + 1
         elif self.sizes.is_shelem:
             no_aside = no_aside + observation[:, self.rows.layout["hakem"]][:, :1, None]
-        barred = pad(torch.cat([no_aside, voids[:, :, 1:]], 2), (0, OWNERS - voids.shape[2]), value=1)
+        barred = pad(
+            torch.cat([no_aside, voids[:, :, 1:]], 2), (0, OWNERS - voids.shape[2]), value=1
+        )
         by_slot = pad((logits + RULED_OUT * barred[..., None]).transpose(2, 3), (0, 0, 0, 1))
         by_place = by_slot.gather(2, rows.slots[..., None].expand(-1, -1, -1, OWNERS))
         shares = (by_place.softmax(3) * rows.unseen[..., None]).flatten(1, 2)

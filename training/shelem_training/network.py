@@ -116,12 +116,16 @@ class Policy(nn.Module):
             self.suit_head(norm(suits)), self.suit_outputs
         )
         value, least, calls, bids = _split(self.trunk_head(trunk), self.trunk_outputs)
-        cards = by_place + by_slot.gather(2, inputs.slots) + (by_role[..., None] * inputs.roles).sum(2)
+        cards = (
+            by_place + by_slot.gather(2, inputs.slots) + (by_role[..., None] * inputs.roles).sum(2)
+        )
         if followers is not None:
             cards = cards + RULED_OUT * followers
         parts = [self.features.rows.to_cards(cards, inputs.order), trumps[:, :, 0], calls]
         if self.sizes.is_shelem:
-            parts.append(bids + least * (inputs.jumps == 0) - JUMP_PENALTY * inputs.jumps.clamp(min=0))
+            parts.append(
+                bids + least * (inputs.jumps == 0) - JUMP_PENALTY * inputs.jumps.clamp(min=0)
+            )
         logits = torch.cat(parts, 1).index_select(1, self.sources)
         return Judgement(logits, value[:, 0], holders.unflatten(2, (OWNERS, -1)))
 
@@ -148,7 +152,7 @@ class Critic(nn.Module):
         self.head = _head(shape.trunk, 2 * self.teams)
 
     def forward(self, inputs: Inputs, secrets: Tensor, seating: Tensor) -> Tensor:
-        """[batch, 2, team]: the objective and the margin for each team, counted from the mover's."""
+        """[batch, 2, team]: each team's objective and margin, counted from the mover's team."""
         suits, table = torch.cat([inputs.suits, secrets], 2), torch.cat([inputs.table, seating], 1)
         outputs = self.head(self.body(suits, table, inputs.pools)[1])
         values: Tensor = outputs[:, : 2 * self.teams].float().unflatten(1, (2, self.teams))

@@ -55,7 +55,9 @@ class SuitRows(nn.Module):
                 cards = [13 * suit + int(rank) for rank in RANK_ORDER[order - 1]]
                 cards += range(52, sizes.cards) if order in (0, suit + 1) else []
                 card_at[order, suit, : len(cards)] = torch.tensor(cards)
-                exists[order, suit, : len(cards)] = torch.tensor([sizes.deck >> c & 1 for c in cards])
+                exists[order, suit, : len(cards)] = torch.tensor(
+                    [sizes.deck >> c & 1 for c in cards]
+                )
                 place_of[order, cards] = suit * sizes.places + torch.arange(len(cards))
         worth = [*CARD_WORTH[:13], *CARD_WORTH[52 : sizes.cards]]
         for name, value in {

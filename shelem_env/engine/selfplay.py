@@ -1,0 +1,207 @@
+"""Tables for the trainer: single hands from drawn totals and rules, skipping forced moves."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .bits import below, count, lowest, mix, nth
+from .cards import action_card, card_action
+from .choices import distinct_actions, equivalent_cards
+from .hand import legal_actions, pick_action
+from .heuristic import heuristic_action
+from .jit import kernel
+from .match import play, start_match
+from .observation import Floats, write_actions, write_state
+from .row import option_flags
+from .seats import seat_after, team_of
+from .state import (
+    BID,
+    MAX_PLAYERS,
+    MAX_TEAMS,
+    NONE,
+    SHELEM,
+    Ints,
+    Private,
+    Public,
+    Records,
+    RuleSet,
+    State,
+    dtype_of,
+)
+
+LEARNER, HEURISTIC, RANDOM, OUTSIDER = range(4)
+"""Who plays a seat. The kernel moves for the middle two; the caller moves for the others."""
+PARTS = 1_000_000
+"""Shares are given in parts of this."""
+SEAT, TEACHER, SEATING = 0, 1, 2
+EXTRAS = SEATING + 2 * MAX_PLAYERS
+"""The columns after the state: the mover, the heuristic's move, and who plays each seat."""
+
+
+class Plan:
+    """How hands are drawn."""
+
+    options: int  # the usual rules, as `option_flags`
+    house_options: int  # those that are flipped in some hands
+    house_share: int
+    score_share: int
+    odd_share: int
+    farthest: int  # the most that a team can need to win
+    teach: int
+
+
+class Sitting:
+    """The trainer's part of one table."""
+
+    players: Annotated[Ints, np.int64, MAX_PLAYERS]
+    seed: int
+    draws: int
+    odd_at: int  # the place in the hand of a call made at random, or NONE
+    is_plain: int  # usual rules, totals of nought and no odd call
+
+
+class Outcome:
+    """A hand that a step ended. Teams are absolute."""
+
+    done: int
+    is_plain: int
+    hakem_team: int
+    bid: int
+    needed: Annotated[Ints, np.int64, MAX_TEAMS]
+    result: Annotated[Ints, np.int64, MAX_TEAMS]
+
+
+PLAN, SITTING, OUTCOME = dtype_of(Plan), dtype_of(Sitting), dtype_of(Outcome)
+
+
+@kernel
+def draw(sitting: Sitting) -> int:
+    sitting.draws += 1
+    return mix(sitting.seed, sitting.draws)
+
+
+@kernel
+def set_options(rules: RuleSet, flags: int) -> None:
+    rules.trump_by_lead, rules.made_scores_bid = flags & 1, flags >> 1 & 1
+    rules.sweep_doubles_bid, rules.double_penalty = flags >> 2 & 1, flags >> 3 & 1
+    rules.dealer_bids, rules.no_trump_calls = flags >> 4 & 1, flags >> 6 & 1
+
+
+@kernel
+def deal(state: State, sitting: Sitting, plan: Plan) -> None:
+    """Start a hand. Half of the drawn totals are within two hands of the target."""
+    rules, flipped = state.public.rules, 0
+    if plan.house_options and below(draw(sitting), PARTS) < plan.house_share:
+        while not flipped:
+            flipped = draw(sitting) & plan.house_options
+    set_options(rules, plan.options ^ flipped)
+    is_scored = below(draw(sitting), PARTS) < plan.score_share
+    step, near = (5, 2 * rules.top_bid) if rules.game == SHELEM else (1, 5)
+    for team in range(rules.teams):
+        most = near if draw(sitting) & 1 else plan.farthest
+        needed = step * (1 + below(draw(sitting), most // step))
+        state.totals[team] = rules.target - needed if is_scored else 0
+    is_odd = below(draw(sitting), PARTS) < plan.odd_share
+    sitting.odd_at = NONE
+    if is_odd:
+        sitting.odd_at = below(draw(sitting), 5) if rules.game == SHELEM else 0
+    sitting.is_plain = not (is_scored or is_odd or option_flags(state.public) != plan.options)
+    start_match(state, draw(sitting), NONE)
+
+
+@kernel
+def any_equal(public: Public, private: Private, action: int, random: int) -> int:
+    """Any card of the action's group, so that networks learn nothing from which one it was."""
+    card = action_card(action)
+    if card == NONE:
+        return action
+    group = equivalent_cards(public, private, card)
+    return card_action(nth(group, random % count(group)))
+
+
+@kernel
+def weakest_equal(public: Public, private: Private, action: int) -> int:
+    """The member of the action's group that the policy offers."""
+    if not 0 <= action < 52:
+        return action
+    return lowest(equivalent_cards(public, private, action) & distinct_actions(public, private)[0])
+
+
+@kernel
+def own_move(state: State, sitting: Sitting, mask: NDArray[np.int8]) -> int:
+    """The move if the kernel can make it. If not, NONE, with the choices written to `mask`."""
+    public = state.public
+    private, player = state.seats[public.turn], sitting.players[public.turn]
+    is_odd = public.length == sitting.odd_at and (public.phase == BID or not public.length)
+    if is_odd or player == RANDOM:
+        low, high = legal_actions(public, private)
+        return pick_action(low, high, draw(sitting))
+    if player == HEURISTIC:
+        return heuristic_action(public, private)
+    low, high = distinct_actions(public, private)
+    if count(low) + count(high) == 1:
+        return any_equal(public, private, pick_action(low, high, draw(sitting)), draw(sitting))
+    write_actions(low, high, mask)
+    return NONE
+
+
+@kernel
+def report(state: State, sitting: Sitting, outcome: Outcome) -> None:
+    public, rules = state.public, state.public.rules
+    outcome.done, outcome.is_plain, outcome.bid = 1, sitting.is_plain, public.bid
+    outcome.hakem_team = team_of(rules, public.hakem)
+    for team in range(MAX_TEAMS):
+        outcome.needed[team] = rules.target - public.scores[team]
+        outcome.result[team] = state.result[team]
+
+
+@kernel
+def write_decision(state: State, sitting: Sitting, plan: Plan, out: Floats) -> None:
+    public, at = state.public, len(out) - EXTRAS
+    write_state(state, out[:at])
+    out[at:].fill(0)
+    out[at + SEAT], private = public.turn, state.seats[public.turn]
+    if plan.teach:
+        out[at + TEACHER] = weakest_equal(public, private, heuristic_action(public, private))
+    for steps in range(public.rules.players):
+        player = sitting.players[seat_after(public.rules, public.turn, steps)]
+        out[at + SEATING + 2 * steps] = player & 1
+        out[at + SEATING + 2 * steps + 1] = player >> 1
+
+
+@kernel
+def step_tables(
+    plans: Records,
+    states: Records,
+    sittings: Records,
+    actions: NDArray[np.int64],
+    decisions: Floats,
+    masks: NDArray[np.int8],
+    outcomes: Records,
+) -> None:
+    """Make each table's legal action (NONE deals afresh), and play on to the next real choice."""
+    for i in range(len(states)):
+        state, sitting, outcome = states[i], sittings[i], outcomes[i]
+        action, is_credited = int(actions[i]), actions[i] != NONE
+        outcome.done = 0
+        if action == NONE:
+            deal(state, sitting, plans[0])
+            action = own_move(state, sitting, masks[i])
+        elif sitting.players[state.public.turn] == LEARNER:
+            action = any_equal(state.public, state.seats[state.public.turn], action, draw(sitting))
+        while action != NONE:
+            if play(state, action):
+                if is_credited:
+                    report(state, sitting, outcome)
+                is_credited = False
+                deal(state, sitting, plans[0])
+            action = own_move(state, sitting, masks[i])
+        write_decision(state, sitting, plans[0], decisions[i])
+
+
+@kernel
+def weakest_equals(known: Records, actions: NDArray[np.int64]) -> None:
+    """Replace each record's legal action by the one of its group that the policy offers."""
+    for i in range(len(known)):
+        actions[i] = weakest_equal(known[i].public, known[i].private, int(actions[i]))

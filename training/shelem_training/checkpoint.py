@@ -1,0 +1,102 @@
+"""Checkpoints: safetensors files of named tensors, with their config and progress as JSON."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import safetensors
+import safetensors.torch
+import torch
+from torch import Tensor, nn
+
+from shelem_env.documents import parse_document
+from shelem_env.errors import whole_number
+
+from .config import MAX_CONFIG_BYTES, Config, make_config
+from .files import write_whole
+
+CHECKPOINT_FORMAT = 1
+MAX_CHECKPOINT_BYTES = 2**31
+KEY = "shelem_env"
+
+
+class DamagedError(ValueError):
+    """A file that is not a whole checkpoint."""
+
+
+@dataclass
+class Progress:
+    decisions: int = 0
+    seconds: float = 0.0
+
+    def share(self, config: Config) -> float:
+        """How much of the run is done: by decisions or by the clock, whichever is further."""
+        by_time = self.seconds / (60 * config.minutes) if config.minutes else 0.0
+        return min(
+            1.0, max(by_time, self.decisions / config.decisions if config.decisions else 1.0)
+        )
+
+
+@dataclass
+class Checkpoint:
+    config: Config
+    progress: Progress
+    tensors: Mapping[str, Tensor]
+    source: str = "the checkpoint"
+
+    def save(self, path: Path) -> None:
+        about = {"format": CHECKPOINT_FORMAT, "config": self.config.model_dump(mode="json")}
+        tensors = {
+            name: x.detach().to("cpu", copy=True).contiguous() for name, x in self.tensors.items()
+        }
+        metadata = {KEY: json.dumps(about | asdict(self.progress))}
+        write_whole(path, safetensors.torch.save(tensors, metadata))
+
+    @classmethod
+    def load(cls, path: Path) -> "Checkpoint":
+        if not path.is_file():
+            raise ValueError(f"there is no checkpoint file at {path}.")
+        if path.stat().st_size > MAX_CHECKPOINT_BYTES:
+            raise ValueError(f"{path} is larger than the limit of 2 GB for a checkpoint.")
+        try:
+            with safetensors.safe_open(path, "pt") as file:
+                text = (file.metadata() or {})[KEY]
+                tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        except (safetensors.SafetensorError, KeyError):
+            raise DamagedError(
+                f"{path} is cut short, or is not a .safetensors checkpoint from `shelem train`."
+            ) from None
+        about = parse_document(
+            text,
+            str(path),
+            limit=2 * MAX_CONFIG_BYTES,
+            latest=CHECKPOINT_FORMAT,
+            required=("config", "decisions", "seconds"),
+        )
+        if not isinstance(about["config"], dict) or not isinstance(about["seconds"], int | float):
+            raise DamagedError(f"{path} has a damaged description.")
+        progress = Progress(
+            whole_number("decisions", about["decisions"], 0, 2**62), about["seconds"]
+        )
+        return cls(make_config(about["config"], str(path)), progress, tensors, str(path))
+
+    def restore(self, targets: Mapping[str, Tensor]) -> None:
+        """Copy saved tensors into the live ones of the same names."""
+        for name, target in targets.items():
+            saved = self.tensors.get(name)
+            if saved is None or saved.shape != target.shape or not saved.isfinite().all():
+                raise ValueError(f"{self.source} has no usable {name} for this game and network.")
+        with torch.no_grad():
+            for name, target in targets.items():
+                target.copy_(self.tensors[name])
+
+    def weights_only(self) -> "Checkpoint":
+        """Enough to export or fine-tune from, at a quarter of the size."""
+        tensors = {n: x.half() for n, x in self.tensors.items() if not n.startswith("optimiser.")}
+        return Checkpoint(self.config, self.progress, tensors)
+
+
+def named(prefix: str, module: nn.Module) -> dict[str, Tensor]:
+    """A module's weights, under the names that they have in a checkpoint."""
+    return dict(module.state_dict(prefix=f"{prefix}."))

@@ -1,0 +1,72 @@
+"""Learning the moves of logged games."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from shelem_env.bots.base import masks_of
+from shelem_env.documents import MAX_RECORD_BYTES
+from shelem_env.engine import selfplay, tables
+from shelem_env.engine.state import KNOWLEDGE
+from shelem_env.game import Game
+from shelem_env.layout import observation_size
+from shelem_env.rules import Rules
+
+from .config import Config
+from .network import Policy
+from .rollout import log_policy
+
+MAX_DECISIONS = 5_000_000
+"""About 4 GB in memory."""
+BATCH = 512
+
+
+class Demonstrations:
+    """Every decision in some JSON Lines files of records, as the deciding seat knew it."""
+
+    def __init__(self, config: Config) -> None:
+        self.rules = config.widest_rules
+        known, actions = bytearray(), []
+        for name in config.records:
+            with Path(name).open("rb") as file:
+                for number, line in enumerate(
+                    iter(lambda: file.readline(MAX_RECORD_BYTES + 1), b""), 1
+                ):
+                    try:
+                        for view, action in _game(line, config).decisions() if line.strip() else ():
+                            known += view._known.tobytes()
+                            actions.append(action)
+                    except ValueError as error:
+                        raise ValueError(f"{name}, line {number}: {error}") from None
+                    if len(actions) > MAX_DECISIONS:
+                        raise ValueError(f"records hold over the limit of {MAX_DECISIONS:,} moves.")
+        if not actions:
+            raise ValueError(f"there is no move to imitate in {', '.join(config.records)}.")
+        self.known, self.actions = np.frombuffer(known, KNOWLEDGE), np.array(actions, np.int64)
+        selfplay.weakest_equals(self.known, self.actions)
+
+    def loss(self, policy: Policy, rng: np.random.Generator, device: torch.device) -> Tensor:
+        """The cross-entropy of a random batch of the logged moves."""
+        chosen = rng.integers(len(self.actions), size=BATCH)
+        known = self.known[chosen]
+        observations = np.empty((BATCH, observation_size(self.rules)), np.float32)
+        tables.known_observations(known, observations)
+        observation, mask, action = (
+            torch.from_numpy(array).to(device)
+            for array in (observations, masks_of(self.rules, known), self.actions[chosen])
+        )
+        return torch.nn.functional.nll_loss(log_policy(policy(observation), mask > 0), action)
+
+
+def _game(line: bytes, config: Config) -> Game:
+    game = Game.from_json(line)
+    rules: Rules = config.game_rules
+    if game.rules.game != rules.game:
+        raise ValueError(f"the record is of {game.rules.game}, but the config trains {rules.game}.")
+    for name in rules.choices():
+        theirs, ours = getattr(game.rules, name), getattr(rules, name)
+        if theirs != ours and name not in config.house_rules:
+            raise ValueError(f"the record has {name}={theirs!r}, but the config has {ours!r}.")
+    return game

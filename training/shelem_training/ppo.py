@@ -1,0 +1,118 @@
+"""Learning from a batch of self-play: advantages, the loss, and one pass of updates."""
+
+import torch
+from torch import Tensor
+
+from .config import Config
+from .features import OWNERS
+from .hardware import Hardware, Replayed
+from .optimiser import Optimiser
+from .rollout import Batch, Networks, inputs_of, log_policy
+
+METRICS = ("policy", "critic", "value", "holders", "teacher", "entropy", "kl", "clipped")
+
+
+def lambda_returns(values: Tensor, rewards: Tensor, done: Tensor, gae_lambda: float) -> Tensor:
+    """Returns along each table's decisions in order, whoever makes them, without discount.
+
+    The critic sees every card, so its values chain from one seat's decision to the next.
+    `values` has one more step than the others, and all are by absolute team.
+    """
+    returns, later = torch.empty_like(rewards), values[-1]
+    for time in reversed(range(len(rewards))):
+        later = rewards[time] + ~done[time, :, None, None] * values[time + 1].lerp(
+            later, gae_lambda
+        )
+        returns[time] = later
+    return returns
+
+
+def rotated(by_team: Tensor, steps: Tensor) -> Tensor:
+    """[..., 2, team] with each entry's teams counted from `steps`."""
+    teams = by_team.shape[-1]
+    index = (torch.arange(teams, device=steps.device) + steps[..., None, None]) % teams
+    return by_team.gather(-1, index.expand_as(by_team))
+
+
+class Learner:
+    def __init__(
+        self,
+        config: Config,
+        networks: Networks,
+        optimiser: Optimiser,
+        hardware: Hardware,
+        size: int,
+    ) -> None:
+        """`size` is this rank's share of a minibatch."""
+        self.config, self.networks = config, networks
+        self.optimiser, self.hardware = optimiser, hardware
+        self.samples: Batch = {}
+        self.chosen = torch.zeros(size, dtype=torch.long, device=hardware.device)
+        self.weights = torch.zeros(2, device=hardware.device)  # of entropy and of the teacher
+        self.sums = torch.zeros(len(METRICS), device=hardware.device)
+        self.loss = torch.compile(self._loss, dynamic=False) if config.compile else self._loss
+        self.update = Replayed(self._update, enabled=hardware.is_cuda and optimiser.ranks.size == 1)
+
+    def _loss(self, batch: Batch, weights: Tensor) -> tuple[Tensor, Tensor]:
+        config, inputs = self.config, inputs_of(batch)
+        with self.hardware.autocast():
+            logits, value, holders = self.networks.policy.judge(inputs)
+            values = self.networks.critic(inputs, batch["secrets"], batch["seating"])
+        own = batch["is_learner"] / batch["is_learner"].sum().clamp(min=1)
+        log_shares = log_policy(logits, batch["mask"])
+        change = log_shares.gather(1, batch["action"][:, None])[:, 0] - batch["log_share"]
+        change = (change * batch["is_learner"]).clamp(max=5)
+        ratio, advantage = change.exp(), batch["advantage"]
+        bounded = ratio.clamp(1 - config.clip, 1 + config.clip)
+        is_owner = batch["owners"][:, :, None] == torch.arange(OWNERS, device=own.device)[:, None]
+        taught = log_shares.gather(1, batch["teacher"][:, None])[:, 0]
+        terms = {
+            "policy": -(own * torch.minimum(ratio * advantage, bounded * advantage)).sum(),
+            "critic": (values - batch["returns"]).square().mean(),
+            "value": (own * (value - batch["returns"][:, 1, 0]).square()).sum(),
+            "holders": -(holders.log_softmax(2) * is_owner).sum() / is_owner.sum().clamp(min=1),
+            "teacher": -(own * taught * (taught > -1e6) * (weights[1] > 0)).sum(),
+            "entropy": -(own * (log_shares.exp() * log_shares).sum(1)).sum(),
+            "kl": (own * (ratio - 1 - change)).sum(),
+            "clipped": (own * (ratio != bounded)).sum(),
+        }
+        loss = (
+            terms["policy"]
+            + terms["critic"]
+            + config.value_weight * terms["value"]
+            + config.holders_weight * terms["holders"]
+            - weights[0] * terms["entropy"]
+            + weights[1] * terms["teacher"]
+        )
+        return loss, torch.stack([terms[name] for name in METRICS]).detach()
+
+    def _update(self) -> None:
+        batch = {name: values.index_select(0, self.chosen) for name, values in self.samples.items()}
+        loss, terms = self.loss(batch, self.weights)
+        self.optimiser.step(loss)
+        self.sums += terms
+
+    def learn(
+        self, batch: Batch, rewards: Tensor, done: Tensor, *, entropy: float, teacher: float
+    ) -> dict[str, float]:
+        """Use each decision once. Raises FloatingPointError if a loss or weight is not finite."""
+        values = rotated(batch["values"], -batch["team"])
+        returns = lambda_returns(values, rewards, done, self.config.gae_lambda)
+        returns = rotated(returns, batch["team"][:-1]).flatten(0, 1)
+        advantage = returns[:, 0, 0] - batch["values"][:-1, :, 0, 0].flatten()
+        advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-6)
+        if not self.samples:
+            self.samples = {name: tensor[:-1].flatten(0, 1) for name, tensor in batch.items()}
+            self.samples |= {"returns": returns.clone(), "advantage": advantage.clone()}
+        self.samples["returns"].copy_(returns)
+        self.samples["advantage"].copy_(advantage)
+        self.weights.copy_(torch.tensor([entropy, teacher]))
+        self.sums.zero_()
+        updates = len(advantage) // len(self.chosen)
+        order = torch.randperm(len(advantage), device=advantage.device)
+        for chosen in order[: updates * len(self.chosen)].view(updates, -1):
+            self.chosen.copy_(chosen)
+            self.update()
+        if not (self.sums.sum() + self.optimiser.weights.sum()).isfinite():
+            raise FloatingPointError("the loss is not finite")
+        return {f"loss/{n}": x / updates for n, x in zip(METRICS, self.sums.tolist(), strict=True)}

@@ -1,0 +1,67 @@
+"""What a finished hand is worth to each team, and statistics of recent hands."""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from shelem_env.engine.state import Records
+
+from .config import Config
+from .ranks import Ranks
+from .sizes import Sizes
+from .win_chance import chances_for
+
+LARGEST_GAIN = 5.0
+"""In spreads. A rare rescue of a lost match would otherwise swamp its batch."""
+MARGIN_SPREAD = {"shelem": 0.8, "hokm": 1.1}
+"""The usual spread of a hand's margin, in units of reward: gains are put on the same scale."""
+
+
+class Rewards:
+    def __init__(self, config: Config, ranks: Ranks) -> None:
+        self.match_weight, self.ranks, self.game = config.match_weight, ranks, config.game
+        self.sizes, self.chances = Sizes.of(config.game_rules), chances_for(config.game_rules)
+        self.counts = np.zeros_like(self.chances.counts)
+        self.sums = np.zeros(5)
+
+    def of(self, outcomes: Records) -> NDArray[np.float32]:
+        """[steps, tables, 2, teams]: the objective and the margin, where a hand ended."""
+        teams, is_done = self.sizes.teams, outcomes["done"] > 0
+        hands = outcomes[is_done]
+        scores = hands["result"][:, :teams]
+        margins = (teams * scores - scores.sum(1, keepdims=True)) / (teams - 1) / self.sizes.unit
+        objective = margins
+        self._tally(hands[hands["is_plain"] > 0])
+        if self.match_weight and self.chances.counts.any():
+            gains = self.chances.gains(hands)
+            gains /= (np.abs(gains).max(1, keepdims=True) / LARGEST_GAIN).clip(min=1)
+            objective = margins + self.match_weight * (gains * MARGIN_SPREAD[self.game] - margins)
+        rewards = np.zeros((*outcomes.shape, 2, teams), np.float32)
+        rewards[is_done] = np.stack([objective, margins], 1)
+        return rewards
+
+    def _tally(self, hands: Records) -> None:
+        played = hands[hands["hakem_team"] >= 0]
+        hakems = played["result"][np.arange(len(played)), played["hakem_team"]]
+        kots = played["result"].max(1, initial=0) > 1
+        self.sums += len(hands), len(played), played["bid"].sum(), (hakems > 0).sum(), kots.sum()
+        if self.match_weight:
+            self.counts += self.chances.count(hands)
+
+    def refresh(self) -> dict[str, float]:
+        """Update the chances from every rank's plain hands since last time, and describe those."""
+        counts = self.ranks.sum(torch.from_numpy(self.counts)).numpy()
+        if counts.any():
+            self.chances.counts = self.chances.counts / 2 + counts
+            self.chances.solve()
+        hands, played, bids, made, kots = self.ranks.sum(torch.from_numpy(self.sums)).tolist()
+        self.counts, self.sums = np.zeros_like(self.counts), np.zeros_like(self.sums)
+        if not played:
+            return {"hands/thrown_in": 1.0} if hands else {}
+        if not self.sizes.is_shelem:
+            return {"hands/hakem_won": made / played, "hands/kots": kots / played}
+        return {
+            "hands/thrown_in": 1 - played / hands,
+            "hands/mean_bid": bids / played,
+            "hands/hakem_won": made / played,
+        }

@@ -1,0 +1,150 @@
+"""Playing one batch of decisions at many tables."""
+
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from shelem_env.engine import selfplay
+from shelem_env.engine.row import RULE_SLOTS
+from shelem_env.engine.state import NONE, Records
+from shelem_env.game import new_tables
+from shelem_env.layout import state_size
+
+from .config import Config
+from .features import FARTHEST, Inputs
+from .hardware import Hardware, Replayed
+from .league import League
+from .network import Critic, Policy
+
+Batch = dict[str, Tensor]
+MASKED = -1e9
+
+
+class Networks(nn.Module):
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.policy = Policy(config.widest_rules, config.policy)
+        self.critic = Critic(config.widest_rules, config.critic)
+
+
+def inputs_of(batch: Batch) -> Inputs:
+    return Inputs(*(batch[name] for name in Inputs._fields))
+
+
+def log_policy(logits: Tensor, mask: Tensor) -> Tensor:
+    return torch.where(mask, logits.clamp(min=MASKED / 10), MASKED).log_softmax(1)
+
+
+def _plan(config: Config) -> Records:
+    rules, options = config.game_rules, RULE_SLOTS[2:]
+    is_on = [name in rules.options() for name in options]
+    plan = np.zeros(1, selfplay.PLAN)
+    plan["options"] = sum(flag << bit for bit, flag in enumerate(is_on))
+    plan["house_options"] = sum(1 << options.index(name) for name in set(config.house_rules))
+    plan["house_share"] = config.house_rule_share * selfplay.PARTS
+    plan["score_share"] = config.score_share * selfplay.PARTS
+    plan["odd_share"] = config.odd_call_share * selfplay.PARTS
+    plan["farthest"], plan["teach"] = FARTHEST[rules.game], True
+    return plan
+
+
+class Rollout:
+    """`collect` fills `batch`, whose tensors are [steps + 1, tables, ...] and never move."""
+
+    def __init__(
+        self, config: Config, networks: Networks, league: League, hardware: Hardware, seed: int
+    ) -> None:
+        rules, count = config.widest_rules, len(league.players)
+        self.networks, self.league, self.hardware = networks, league, hardware
+        self.steps, self.plan, self.states = config.steps, _plan(config), new_tables(rules, count)
+        self.sittings = np.zeros(count, selfplay.SITTING)
+        self.sittings["players"] = league.players
+        self.sittings["seed"] = np.random.default_rng(seed).integers(2**63, size=count)
+        self.outcomes = np.zeros((config.steps, count), selfplay.OUTCOME)
+        width, pinned = state_size(rules) + selfplay.EXTRAS, hardware.is_cuda
+        self.written = (
+            torch.zeros(count, width, pin_memory=pinned),
+            torch.zeros(count, rules.num_actions, dtype=torch.int8, pin_memory=pinned),
+        )
+        self.read = [tensor.to(hardware.device) for tensor in self.written]
+        edges = np.linspace(0, count, config.threads + 1, dtype=int)
+        self.runs = [slice(start, stop) for start, stop in pairwise(edges)]
+        self.pool = ThreadPoolExecutor(config.threads)
+        self.batch: Batch = {}
+        self.time = torch.zeros(1, dtype=torch.long, device=hardware.device)
+        self.decide = torch.compile(self._decide, dynamic=False) if config.compile else self._decide
+        self.decide_and_store = Replayed(self._decide_and_store, enabled=hardware.is_cuda)
+        self._step(np.full(count, NONE), self.outcomes[0])
+
+    def _step(self, actions: np.ndarray, outcomes: Records) -> None:
+        arrays = self.states, self.sittings, actions, *(t.numpy() for t in self.written), outcomes
+
+        def step(run: slice) -> None:
+            selfplay.step_tables(self.plan, *(array[run] for array in arrays))
+
+        list((self.pool.map if len(self.runs) > 1 else map)(step, self.runs))
+        if self.hardware.is_cuda:
+            for read, written in zip(self.read, self.written, strict=True):
+                read.copy_(written, non_blocking=True)
+
+    def _decide(self, decisions: Tensor, masks: Tensor, noise: Tensor) -> Batch:
+        policy, dtype, past = self.networks.policy, self.hardware.dtype, self.league.past_tables
+        state, extras = decisions[:, : -selfplay.EXTRAS], decisions[:, -selfplay.EXTRAS :]
+        inputs, rows = policy.features(state)
+        secrets, owners = policy.features.secrets(state, rows)
+        batch = dict(zip(Inputs._fields, inputs, strict=True))
+        batch["secrets"], batch["seating"] = secrets, extras[:, selfplay.SEATING :]
+        batch = {name: x.to(dtype) if x.is_floating_point() else x for name, x in batch.items()}
+        inputs, is_learner = inputs_of(batch), extras[:, selfplay.SEATING] == 0
+        with self.hardware.autocast():
+            logits = policy.judge(inputs).logits
+            values = self.networks.critic(inputs, batch["secrets"], batch["seating"])
+            if past:
+                older = self.league.past.judge(Inputs(*(x[:past] for x in inputs))).logits
+                mixed = torch.where(is_learner[:past, None], logits[:past], older)
+                logits = torch.cat([mixed, logits[past:]])
+        mask = masks > 0
+        log_shares = log_policy(logits, mask)
+        action = (log_shares - (-noise.clamp(1e-20, 1 - 1e-7).log()).log()).argmax(1)
+        return {
+            **batch,
+            "owners": owners.to(torch.int8),
+            "mask": mask,
+            "action": action,
+            "log_share": log_shares.gather(1, action[:, None])[:, 0],
+            "values": values,
+            "team": extras[:, selfplay.SEAT].long() % policy.sizes.teams,
+            "teacher": extras[:, selfplay.TEACHER].long(),
+            "is_learner": is_learner.float(),
+        }
+
+    @torch.no_grad()
+    def _decide_and_store(self) -> Tensor:
+        decisions, masks = self.read
+        step = self.decide(decisions, masks, torch.rand(masks.shape, device=masks.device))
+        if not self.batch:
+            self.batch = {n: x.new_zeros(self.steps + 1, *x.shape) for n, x in step.items()}
+        for name, values in step.items():
+            if self.hardware.is_cuda:
+                self.batch[name].index_copy_(0, self.time, values[None])
+            else:
+                self.batch[name][int(self.time)] = values
+        return step["action"]
+
+    def collect(self, *, teach: bool) -> None:
+        """Play `steps` decisions at every table. The row after the last only gives its values."""
+        self.plan["teach"] = teach
+        if self.league.past_tables:
+            self.league.change_past()
+        for time in range(self.steps + 1):
+            self.time.fill_(time)
+            chosen = self.decide_and_store()
+            if time < self.steps:
+                actions = chosen.cpu().numpy()
+                if not self.written[1].numpy()[np.arange(len(actions)), actions].all():
+                    raise FloatingPointError("the policy's output is not finite")
+                self.league.move_guests(self.states, actions)
+                self._step(actions, self.outcomes[time])

@@ -1,0 +1,185 @@
+"""A run's folder: its checkpoints, logs, progress bar and final model."""
+
+import json
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from rich.console import Console
+from rich.progress import Progress as Bar
+from torch import Tensor, nn
+from torch.utils.tensorboard import SummaryWriter
+
+from shelem_env.bots.neural import NeuralBot
+from shelem_env.evaluation import evaluate
+
+from .checkpoint import Checkpoint, DamagedError, Progress
+from .config import Config
+from .curve import draw_curve
+from .export import export_policy
+from .files import write_whole
+from .live_model import LiveModel
+
+RUN_FORMAT = 1
+CURVE_SEED, FINAL_SEED = 2**40, 2**41
+"""Added to the run's seed for its two evaluations, which so stay off a user's usual seeds."""
+FIXED_KEYS = ("game", "trainer", "policy", "critic")
+
+
+class Run:
+    """Opened with `Run.open`, by one process. A trainer calls `save`, `log` and `finish`."""
+
+    def __init__(self, folder: Path, config: Config, bar: Bar, writer: SummaryWriter) -> None:
+        self.folder, self.config, self._bar, self._writer = folder, config, bar, writer
+        self._task = bar.add_task("starting", total=1.0)
+        self._saved_at = time.monotonic()
+        self.resumed: Checkpoint | None = None
+
+    @classmethod
+    @contextmanager
+    def open(cls, folder: Path, config: Config, *, resume: bool) -> Iterator["Run"]:
+        """Claim a folder. With `resume`, `resumed` is its last whole checkpoint, if it has one."""
+        marker = folder / ".shelem-run"
+        if not marker.exists() and folder.exists() and any(folder.iterdir()):
+            raise ValueError(f"{folder} holds other files. Choose another folder with --out.")
+        if not resume and _checkpoints(folder):
+            raise ValueError(
+                f"{folder} already holds a run. Add --resume to carry it on, or choose another "
+                "folder with --out."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        with ExitStack() as stack:
+            marker.touch()
+            try:
+                stack.enter_context(FileLock(folder / ".lock", timeout=0))
+            except Timeout:
+                raise ValueError(f"another process is training in {folder}.") from None
+            resumed = _last_whole(folder, config)
+            done = resumed.progress.decisions if resumed else 0
+            (folder / "checkpoints").mkdir(exist_ok=True)
+            writer = stack.enter_context(SummaryWriter(folder / "tensorboard", purge_step=done + 1))
+            run = cls(
+                folder, config, stack.enter_context(Bar(console=Console(stderr=True))), writer
+            )
+            run.resumed = resumed
+            run._rewind_log(done)
+            yield run
+
+    def _logged(self) -> list[dict[str, float]]:
+        path = self.folder / "metrics.jsonl"
+        lines = path.read_text().splitlines() if path.exists() else []
+        return [json.loads(line) for line in lines]
+
+    def _write_log(self, entries: list[dict[str, float]]) -> None:
+        text = "".join(json.dumps(entry) + "\n" for entry in entries)
+        write_whole(self.folder / "metrics.jsonl", text.encode())
+
+    def _rewind_log(self, decisions: int) -> None:
+        self._write_log([entry for entry in self._logged() if entry["decisions"] <= decisions])
+
+    def show(self, progress: Progress) -> None:
+        self._bar.update(self._task, completed=progress.share(self.config))
+
+    def log(self, progress: Progress, metrics: Mapping[str, float], policy: nn.Module) -> None:
+        """Score a module from observations to logits, and record that beside the metrics."""
+        config = self.config
+        result = evaluate(
+            config.game_rules,
+            NeuralBot(LiveModel(policy, config.widest_rules)),
+            config.eval_opponent,
+            deals=config.eval_deals,
+            seed=CURVE_SEED + config.seed,
+        )
+        entry = {"decisions": progress.decisions, "seconds": progress.seconds, **metrics}
+        entry |= {"eval/score": result.mean, "eval/margin": result.ci95[1] - result.mean}
+        for name, value in entry.items():
+            self._writer.add_scalar(name, value, progress.decisions)
+        self._writer.flush()
+        self._write_log([*self._logged(), entry])
+        score = f"{result.mean:+.2f} a hand, {progress.decisions / 1e6:.1f}M decisions"
+        self._bar.update(self._task, description=score)
+        if not self._bar.console.is_terminal:
+            print(f"{progress.share(config):4.0%}  {score}", file=sys.stderr, flush=True)
+
+    def is_save_due(self) -> bool:
+        return time.monotonic() - self._saved_at >= self.config.checkpoint_seconds
+
+    def save(self, progress: Progress, tensors: Mapping[str, Tensor]) -> None:
+        path = self.folder / "checkpoints" / f"{progress.decisions:012}.safetensors"
+        Checkpoint(self.config, progress, tensors).save(path)
+        for old in _checkpoints(self.folder)[: -self.config.keep_checkpoints]:
+            old.unlink()
+        self._saved_at = time.monotonic()
+
+    def finish(self, progress: Progress, policy: nn.Module) -> dict[str, Any]:
+        """Export the policy, evaluate the exported file on fresh deals, and draw the curve."""
+        config, model = self.config, self.folder / "policy.onnx"
+        self._bar.update(self._task, description="exporting", completed=1.0)
+        draw_curve(self._logged(), config, self.folder / "curve.png")
+        export_policy(policy, config.game_rules, model, house_rules=config.house_rules)
+        result = evaluate(
+            config.game_rules,
+            model,
+            config.eval_opponent,
+            deals=config.final_deals,
+            seed=FINAL_SEED + config.seed,
+        )
+        summary = {
+            "format": RUN_FORMAT,
+            "model": str(model),
+            "decisions": progress.decisions,
+            "seconds": progress.seconds,
+            "opponent": config.eval_opponent,
+            "deals": config.final_deals,
+            "mean": result.mean,
+            "ci95": list(result.ci95),
+        }
+        write_whole(self.folder / "result.json", json.dumps(summary, indent=2).encode() + b"\n")
+        self._bar.update(self._task, description="done")
+        return summary
+
+
+def _checkpoints(folder: Path) -> list[Path]:
+    return sorted(folder.glob("checkpoints/[0-9]*.safetensors"))
+
+
+def _last_whole(folder: Path, config: Config) -> Checkpoint | None:
+    paths = _checkpoints(folder)
+    for place, path in reversed(list(enumerate(paths))):
+        try:
+            checkpoint = Checkpoint.load(path)
+        except DamagedError as error:
+            print(f"Skipping a checkpoint: {error}", file=sys.stderr)
+            continue
+        for key in FIXED_KEYS:
+            before, now = getattr(checkpoint.config, key), getattr(config, key)
+            if before != now:
+                raise ValueError(f"cannot resume with {key} {now}: the run has {before}.")
+        for damaged in paths[place + 1 :]:
+            damaged.rename(damaged.with_suffix(".damaged"))
+        return checkpoint
+    if paths:
+        raise ValueError(f"{folder} has no whole checkpoint. Start again with another --out.")
+    return None
+
+
+@contextmanager
+def stop_requests() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into an event, so that a trainer can save before it stops."""
+    asked = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield asked
+        return
+    signals = (signal.SIGINT, signal.SIGTERM)
+    before = [signal.signal(number, lambda *_: asked.set()) for number in signals]
+    try:
+        yield asked
+    finally:
+        for number, handler in zip(signals, before, strict=True):
+            signal.signal(number, handler)
