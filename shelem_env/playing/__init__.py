@@ -1,0 +1,1 @@
+"""People against bots: what the terminal and the browser table share. Nothing here is public."""

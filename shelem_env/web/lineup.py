@@ -1,0 +1,103 @@
+"""The bots that were named on the command line: the only ones that a request can choose."""
+
+import asyncio
+import re
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from ..bots import Bot, load_bot
+from ..bots.loading import split_spec
+from ..errors import quote, unknown
+from ..game import Game
+from ..playing.hints import hint_for
+from ..rules import HokmRules, Rules, ShelemRules
+from .refusal import Refusal
+
+T = TypeVar("T")
+
+MAX_WAITING = 32
+"""Hints and `/api/act` calls that may queue for one bot."""
+_FORMS: tuple[Rules, ...] = (
+    ShelemRules(),
+    ShelemRules(jokers=True),
+    HokmRules(),
+    HokmRules(players=3),
+    HokmRules(players=2),
+)
+
+
+class Worker:
+    """A bot on a thread of its own, so that a slow one holds up only the tables that chose it."""
+
+    def __init__(self, name: str, bot: Bot) -> None:
+        self.name, self.bot = name, bot
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix=f"bot {name}")
+        self._waiting = 0
+
+    def knows(self, rules: Rules) -> bool:
+        try:
+            self.bot._check(rules)
+        except ValueError:
+            return False
+        return True
+
+    async def run(self, job: Callable[[Bot], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, job, self.bot)
+
+    async def run_unless_busy(self, job: Callable[[Bot], T]) -> T:
+        if self._waiting >= MAX_WAITING:
+            raise Refusal(429, "busy", f"{MAX_WAITING} requests already wait for {self.name}.")
+        self._waiting += 1
+        try:
+            return await self.run(job)
+        finally:
+            self._waiting -= 1
+
+
+def _name_and_spec(given: str) -> tuple[str, str]:
+    """Split NAME=SPEC. Without a name, a model goes by its file's stem and never by its path."""
+    if named := re.fullmatch(r"([^,=/\\]+)=(.+)", given.strip()):
+        return named[1].strip(), named[2]
+    name, options = split_spec(given)
+    name = Path(name).stem if name.lower().endswith(".onnx") else Path(name).name
+    return ",".join([name, *(f"{key}={value}" for key, value in options.items())]), given
+
+
+class Lineup:
+    def __init__(self, specs: Iterable[str], seed: int | None = None) -> None:
+        self._workers: dict[str, Worker] = {}
+        for given in specs:
+            name, spec = _name_and_spec(given)
+            if name in self._workers:
+                raise ValueError(f"two bots go by {quote(name)}. Name one: --bot NAME={spec}")
+            self._workers[name] = Worker(name, load_bot(spec, seed=seed))
+
+    def names(self, rules: Rules | None = None) -> list[str]:
+        """In the command line's order; with rules, only those of the bots that know them."""
+        return [name for name, bot in self._workers.items() if rules is None or bot.knows(rules)]
+
+    def choose(self, name: str | None, rules: Rules) -> Worker:
+        """The named bot, or the first that knows the rules. Raises ValueError if it does not."""
+        if name is None:
+            name = (self.names(rules) or self.names())[0]
+        if name not in self._workers:
+            raise unknown("bot", name, self._workers)
+        self._workers[name].bot._check(rules)
+        return self._workers[name]
+
+    def warm_up(self) -> None:
+        """Load models and kernels now: doing so during play would stall every table."""
+        mover = load_bot("random", seed=0)
+        for rules in _FORMS:
+            game = Game(rules, seed=0, max_hands=1)
+            first = game.view(game.turn)
+            while not game.is_over:
+                view = game.view(game.turn)
+                if len(view.legal_actions()) > 1:
+                    last = view
+                game.play(mover.act(view))
+            for name in self.names(rules):
+                self._workers[name].bot.act_batch([first, last])
+        hint_for(mover, Game("hokm", seed=0))

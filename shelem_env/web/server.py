@@ -1,0 +1,32 @@
+"""Running the app under uvicorn."""
+
+import socket
+from collections.abc import Collection
+
+import uvicorn
+
+from .app import create_app
+from .house import House
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise OSError(
+            f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or small replies wait 40 ms
+    return listener
+
+
+class Server(uvicorn.Server):
+    def __init__(self, house: House, hosts: Collection[str]) -> None:
+        app = create_app(house, hosts)
+        super().__init__(uvicorn.Config(app, log_level="warning", timeout_keep_alive=30))
+        self._house = house
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._house.close()  # or Ctrl-C would wait for every open page's poll to run out
+        await super().shutdown(sockets)

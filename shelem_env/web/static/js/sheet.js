@@ -1,0 +1,109 @@
+// Scores: the strip above the table, the sheet, and the panel that ends a hand.
+
+import { suitMark } from "./cards.js";
+import { h } from "./dom.js";
+import { number, signed, t } from "./i18n.js";
+import { seatName, side, teamName, teamOf, teamsOf, trumpName } from "./names.js";
+import { icon } from "./shapes.js";
+import { button } from "./widgets.js";
+
+const figure = (text) => h("bdi", {}, text);
+const teamHeads = (room) =>
+  teamsOf(room).map((team) => h(`th.team.side-${side(room, team)}`, {}, teamName(room, team)));
+const cells = (room, values, format = number) =>
+  teamsOf(room).map((team) => h("td", { is: { minus: values[team] < 0 } }, figure(format(values[team]))));
+
+export function scoreStrip(room, frame, result) {
+  const count = (label, value) => h("span", {}, label, " ", h("b", {}, number(value)));
+  return teamsOf(room).map((team) =>
+    h(
+      `div.score.side-${side(room, team)}`,
+      {},
+      h("span.team", {}, teamName(room, team)),
+      h("b.total", { title: t.total }, figure(number((result?.totals ?? frame.scores)[team]))),
+      h(
+        "small",
+        {},
+        count(t.tricks, frame.tricks[team]),
+        room.rules.game === "shelem" && count(t.points, (result?.points ?? frame.points)[team]),
+      ),
+    ),
+  );
+}
+
+export function houseRules({ house_rules: names }) {
+  return names.length > 0 && h("ul.rules", {}, names.map((name) => h("li", {}, t.options[name])));
+}
+
+function contractCell(room, { hakem, bid, trump }) {
+  if (hakem === null) return h("td.faint", {}, t.calls.pass);
+  const mark = trump in t.suits ? suitMark(trump) : trumpName(trump);
+  const terms = h("span.terms", {}, mark, bid && number(bid));
+  return h("td", {}, terms, h("small", {}, seatName(room, hakem)));
+}
+
+export function scoreSheet(room, results, replay) {
+  if (!results.length) return h("div", {}, h("p.faint", {}, t.noHands), houseRules(room));
+  const row = (result, i) =>
+    h(
+      "tr",
+      {},
+      h(
+        "th",
+        { scope: "row" },
+        button(`replay:${i}`, [icon("replay"), number(i + 1)], () => replay(i), {
+          "aria-label": `${t.replay}: ${t.hand(i + 1)}`,
+          title: t.replay,
+        }),
+      ),
+      contractCell(room, result),
+      cells(room, result.scores, signed),
+    );
+  const table = h(
+    "table.sheet",
+    {},
+    h("thead", {}, h("tr", {}, h("th", {}, t.replay), h("th", {}, t.hakem), teamHeads(room))),
+    h("tbody", {}, results.map(row)),
+    h("tfoot", {}, h("tr", {}, h("th", { colspan: 2 }, t.total), cells(room, results.at(-1).totals))),
+  );
+  return h("div", {}, table, houseRules(room));
+}
+
+function verdict(room, team, won, lost, watched) {
+  const isOwn = room.seat !== null && teamOf(room, room.seat) === team;
+  if (isOwn) return won;
+  return room.seat === null || room.rules.teams > 2 ? watched(teamName(room, team)) : lost;
+}
+
+function headline(room, { winner }, isLast) {
+  if (isLast && room.winner === null) return t.matchDrawn;
+  if (isLast) return verdict(room, room.winner, t.youWon, t.youLost, t.matchTo);
+  return winner !== null && verdict(room, winner, t.youTookHand, t.youLostHand, t.handTo);
+}
+
+export function resultPanel(room, result, isLast, buttons) {
+  const row = (label, values, format) =>
+    values && h("tr", {}, h("th", { scope: "row" }, label), cells(room, values, format));
+  const lines = [headline(room, result, isLast), t.outcomes[result.outcome]?.(result.bid)];
+  const [title, detail] = lines.filter(Boolean);
+  const table = h(
+    "table.sheet",
+    {},
+    h("thead", {}, h("tr", {}, h("td"), teamHeads(room))),
+    h(
+      "tbody",
+      {},
+      result.hakem !== null && (row(t.points, result.points) || row(t.tricks, result.tricks)),
+      row(t.score, result.scores, signed),
+    ),
+    h("tfoot", {}, row(t.total, result.totals)),
+  );
+  return h(
+    "div.result",
+    { dir: t.direction, is: { final: isLast } },
+    h("h2", {}, title),
+    detail && h("p", {}, detail),
+    table,
+    h("div.tools", {}, buttons),
+  );
+}

@@ -1,0 +1,179 @@
+"""The routes that the browser table calls. They are private to it, so OpenAPI leaves them out."""
+
+import hashlib
+import re
+import unicodedata
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import JSONResponse
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from ..rules import GAMES, make_rules
+from .career import career_of
+from .house import House
+from .refusal import Refusal
+from .replies import open_frame, room_reply
+from .room import Room
+from .seating import Mode
+
+MAX_NAME = 24
+_DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
+
+
+def _plain(name: str) -> str:
+    """One line that cannot reorder the text around it. Persian's zero-width non-joiner stays."""
+    return "".join(
+        letter
+        for letter in " ".join(name.split())
+        if unicodedata.category(letter) != "Cc"
+        and unicodedata.bidirectional(letter) not in _DIRECTION_CONTROLS
+    )
+
+
+Name = Annotated[str, Field(max_length=MAX_NAME), AfterValidator(_plain)]
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class GameChoice(Body):
+    game: str
+    rules: dict[str, Any] = {}
+
+
+class NewRoom(GameChoice):
+    mode: Mode = "solo"
+    name: Name = ""
+    bots: list[str]
+    adviser: str | None = None
+
+
+class Sitting(Body):
+    seat: int = Field(ge=0)
+    name: Name = ""
+
+
+class Position(Body):
+    moves: int = Field(ge=0, lt=2**31)
+
+
+class Play(Position):
+    actions: list[str] = Field(min_length=1, max_length=6)
+
+
+# Routes and dependencies are all async: FastAPI would run others on threads, beside the rooms.
+async def _house(request: Request) -> House:
+    house: House = request.app.state.house
+    return house
+
+
+async def _person(request: Request) -> str:
+    """A browser makes up a secret key and keeps it. The server stores only its digest."""
+    key = re.fullmatch(r"Bearer (\w{32,128})", request.headers.get("authorization", ""))
+    if key is None:
+        raise Refusal(401, "no_key", "send `Authorization: Bearer KEY`: 32 to 128 random letters.")
+    return hashlib.sha256(key[1].encode()).hexdigest()
+
+
+TheHouse = Annotated[House, Depends(_house)]
+Person = Annotated[str, Depends(_person)]
+
+
+async def _room(code: str, house: TheHouse, person: Person) -> Room:
+    room = house.room(code)
+    room.visit(person)
+    return room
+
+
+TheRoom = Annotated[Room, Depends(_room)]
+router = APIRouter(prefix="/table", include_in_schema=False)
+
+
+@router.get("/lobby")
+async def lobby(house: TheHouse, person: Person) -> Response:
+    options = {game: rules.choices() for game, rules in GAMES.items()}
+    return JSONResponse({"options": options} | career_of(person, house.seatings.values()))
+
+
+@router.post("/bots")
+async def bots_for(body: GameChoice, house: TheHouse) -> Response:
+    return JSONResponse(house.lineup.names(make_rules(body.game, body.rules)))
+
+
+@router.post("/rooms")
+async def create(body: NewRoom, house: TheHouse, person: Person) -> Response:
+    rules = make_rules(body.game, body.rules)
+    room = house.create(person, body.name, body.mode, rules, body.bots, body.adviser)
+    return JSONResponse(room_reply(room, person), 201)
+
+
+@router.get("/rooms/{code}")
+async def look(
+    room: TheRoom, person: Person, after: int | None = None, revision: int | None = None
+) -> Response:
+    """Given the revision that the page has, this waits for the next one."""
+    if revision is not None:
+        await room.wait_for_news(revision, max(after or 0, 0))
+    await room.settle()
+    return JSONResponse(room_reply(room, person, after))
+
+
+@router.post("/rooms/{code}/sit")
+async def sit(body: Sitting, room: TheRoom, person: Person) -> Response:
+    room.sit(person, body.seat, body.name)
+    return JSONResponse(room_reply(room, person))
+
+
+@router.post("/rooms/{code}/start")
+async def start(room: TheRoom, person: Person) -> Response:
+    room.start(person)
+    return JSONResponse(room_reply(room, person))
+
+
+@router.post("/rooms/{code}/leave")
+async def leave(room: TheRoom, person: Person) -> Response:
+    room.leave(person)
+    return JSONResponse({})
+
+
+@router.post("/rooms/{code}/play")
+async def play(body: Play, room: TheRoom, person: Person) -> Response:
+    room.play(person, body.moves, body.actions)
+    await room.settle()
+    return JSONResponse(room_reply(room, person, body.moves))
+
+
+@router.post("/rooms/{code}/step")
+async def step(body: Position, room: TheRoom, person: Person) -> Response:
+    await room.step(person, body.moves)
+    return JSONResponse(room_reply(room, person, body.moves))
+
+
+@router.post("/rooms/{code}/hint")
+async def hint(body: Position, room: TheRoom, person: Person) -> Response:
+    bot, advice = await room.hint(person, body.moves)
+    return JSONResponse({"bot": bot, "moves": body.moves, **vars(advice)})
+
+
+def _admit(room: Room, person: str) -> None:
+    if not room.seating.admits(person):
+        raise Refusal(403, "not_yours", "you have no seat at this table.")
+
+
+@router.get("/rooms/{code}/hands/{number}")
+async def replay(number: int, room: TheRoom, person: Person) -> Response:
+    _admit(room, person)
+    if not 0 <= number < len(room.match.results):
+        raise Refusal(409, "unfinished", "only a finished hand can be replayed.")
+    seat = room.seating.seat_of(person) or 0
+    return JSONResponse([open_frame(moment, seat) for moment in room.match.replay(number)])
+
+
+@router.get("/rooms/{code}/record")
+async def record(room: TheRoom, person: Person) -> Response:
+    _admit(room, person)
+    if not room.match.game.is_over:
+        raise Refusal(409, "unfinished", "a record shows the cards to come, so finish the match.")
+    return Response(room.match.game.to_json(), media_type="application/json")
