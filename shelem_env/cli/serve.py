@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from .contest_options import hosting_users_bots
+
 USUAL_BOTS = (
     "neural",
     "neural,level=medium",
@@ -55,7 +57,8 @@ def command(
     from ..web.lineup import Lineup
 
     logging.basicConfig(format="%(message)s")
-    lineup = Lineup(bots or USUAL_BOTS, seed)
+    with hosting_users_bots():
+        lineup = Lineup(bots or USUAL_BOTS, seed)
     with listen(host, port) as listener:
         house = House(matches or default_folder("rooms"), lineup, seed)
         print(f"Matches are saved in {house.folder}. Waking the bots...", file=sys.stderr)

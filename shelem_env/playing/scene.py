@@ -30,6 +30,7 @@ class Scene:
     points: list[int]  # of the tricks played: the burial counts once the hand is over
     counts: list[int]
     calls: list[str | None]  # the latest bid, pass, keep or discard
+    auction: list[Move]
     last_move: Move | None
     trick: list[Move]
     last_trick: list[Move]
@@ -102,10 +103,10 @@ def scene_of(view: View) -> Scene:
     players, private = view.rules.players, view._known["private"]
     history = list(zip(view._public("by"), view._public("actions"), strict=True))
     del history[view._public("length") :]
-    calls: list[str | None] = [None] * players
-    for seat, action in history:
-        if _text(action).startswith(("bid", "pass", "keep", "discard")):
-            calls[seat] = _text(action)
+    moves = [(seat, _text(action)) for seat, action in history]
+    auction = [move for move in moves if move[1].startswith(("bid", "pass"))]
+    latest = dict(auction or [move for move in moves if move[1] in ("keep", "discard")])
+    calls = [latest.get(seat) for seat in range(players)]
     played = [move for move in history if move[1] in CARD_NUMBERS]
     gathered = players * view._public("tricks_done")
     last_trick = played[max(gathered - players, 0) : gathered]
@@ -123,7 +124,8 @@ def scene_of(view: View) -> Scene:
         points=view._public("points")[: view.rules.teams],
         counts=_counts(view, history),
         calls=calls,
-        last_move=(history[-1][0], _text(history[-1][1])) if history else None,
+        auction=auction,
+        last_move=moves[-1] if moves else None,
         trick=[(seat, _text(action)) for seat, action in played[gathered:]],
         last_trick=[(seat, _text(action)) for seat, action in last_trick],
         last_taker=_taker(last_trick, view._public("trump")) if last_trick else None,

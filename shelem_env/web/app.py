@@ -32,7 +32,9 @@ def _as_refusal(error: Exception) -> Refusal:
         fault = error.errors()[0]
         place = ".".join(str(part)[:40] for part in fault["loc"])
         return Refusal(422, "invalid", f"{place}: {fault['msg']}.")
-    return Refusal(422, "illegal" if isinstance(error, IllegalActionError) else "invalid", str(error))
+    return Refusal(
+        422, "illegal" if isinstance(error, IllegalActionError) else "invalid", str(error)
+    )
 
 
 async def _refuse(_: Request, error: Exception) -> Response:

@@ -9,6 +9,7 @@ from typing import TypeVar
 
 from ..bots import Bot, load_bot
 from ..bots.loading import split_spec
+from ..bots.search import SearchBot
 from ..errors import quote, unknown
 from ..game import Game
 from ..playing.hints import hint_for
@@ -19,6 +20,7 @@ T = TypeVar("T")
 
 MAX_WAITING = 32
 """Hints and `/api/act` calls that may queue for one bot."""
+MAX_SEARCH_SECONDS = 2.0
 _FORMS: tuple[Rules, ...] = (
     ShelemRules(),
     ShelemRules(jokers=True),
@@ -61,8 +63,8 @@ def _name_and_spec(given: str) -> tuple[str, str]:
     if named := re.fullmatch(r"([^,=/\\]+)=(.+)", given.strip()):
         return named[1].strip(), named[2]
     name, options = split_spec(given)
-    name = Path(name).stem if name.lower().endswith(".onnx") else Path(name).name
-    return ",".join([name, *(f"{key}={value}" for key, value in options.items())]), given
+    parts = [name, *(f"{key}={Path(value).name}" for key, value in options.items())]
+    return Path(",".join(parts)).name.replace(".onnx", ""), given
 
 
 class Lineup:
@@ -72,7 +74,10 @@ class Lineup:
             name, spec = _name_and_spec(given)
             if name in self._workers:
                 raise ValueError(f"two bots go by {quote(name)}. Name one: --bot NAME={spec}")
-            self._workers[name] = Worker(name, load_bot(spec, seed=seed))
+            bot = load_bot(spec, seed=seed)
+            if isinstance(bot, SearchBot):
+                bot.seconds = min(bot.seconds, MAX_SEARCH_SECONDS)
+            self._workers[name] = Worker(name, bot)
 
     def names(self, rules: Rules | None = None) -> list[str]:
         """In the command line's order; with rules, only those of the bots that know them."""

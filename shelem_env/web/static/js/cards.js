@@ -1,7 +1,7 @@
 // Cards: their order, their names and their pictures.
 
 import { h } from "./dom.js";
-import { t } from "./i18n.js";
+import { number, t } from "./i18n.js";
 import { icon, SOLID } from "./shapes.js";
 
 const RANKS = "23456789TJQKA";
@@ -13,7 +13,7 @@ export const isRed = (card) => card === "RJ" || "DH".includes(card.at(-1));
 const index = (card) => card[0].replace("T", "10");
 
 export function cardName(card) {
-  return t.jokers[card] ?? t.card(t.ranks[card[0]] ?? card[0], t.suits[card[1]]);
+  return t.jokers[card] ?? t.card(t.ranks[card[0]] ?? number(Number(card[0])), t.suits[card[1]]);
 }
 
 /** Jokers and trumps first, then alternating colours, each suit from its best card down. */

@@ -18,7 +18,8 @@ export function joinPanel() {
   });
   const onsubmit = (event) => {
     event.preventDefault();
-    location.hash = input.value.split("#").at(-1).replace(/\s/g, "").toUpperCase(); // or a whole link
+    const codeOrLink = event.target.querySelector("input").value;
+    location.hash = codeOrLink.split("#").at(-1).replace(/\s/g, "").toUpperCase();
   };
   return panel(t.haveCode, h("form.join", { onsubmit }, input, h("button.button", {}, t.join)));
 }
@@ -36,7 +37,7 @@ function matchRow({ code, game, team, scores, updated, is_over, winner }) {
       h("b", {}, t.games[game]),
       h("small", {}, new Date(1000 * updated).toLocaleString(t.locale, when)),
     ),
-    h("span.totals", {}, totals.map((total) => h("bdi", {}, number(total)))),
+    h("span.totals", {}, totals.map((total) => h("span", {}, h("bdi", {}, number(total))))),
     h(`span.tag.${state}`, {}, t[state]),
   );
 }

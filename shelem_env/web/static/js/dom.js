@@ -22,14 +22,36 @@ export function h(selector, attributes = {}, ...children) {
 const isShown = (value) => value !== null && value !== undefined && value !== false;
 const flatten = (children) => children.flat(Infinity).filter(isShown);
 
-/** Replace an element's children unless they look the same, keeping focus on the same `data-key`. */
+const LIVE_PROPERTIES = ["onclick", "onchange", "oninput", "onsubmit", "checked", "selected"];
+
+/** Make an element's children match `content`. Nodes are reused, so a click or typing survives. */
 export function update(element, ...content) {
-  const children = flatten(content);
-  const old = [...element.children];
-  if (old.length === children.length && old.every((node, i) => node.isEqualNode(children[i]))) return;
   const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
-  element.replaceChildren(...children);
+  patchChildren(element, flatten(content));
   if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+}
+
+function patchChildren(element, children) {
+  const old = [...element.childNodes];
+  children.forEach((child, i) => (old[i] ? patch(old[i], child) : element.append(child)));
+  for (const node of old.slice(children.length)) node.remove();
+}
+
+const identity = ({ nodeName, nodeValue, dataset }) => `${nodeName} ${nodeValue} ${dataset?.key}`;
+
+function patch(old, fresh) {
+  if (identity(old) !== identity(fresh)) return old.replaceWith(fresh);
+  if (!(old instanceof Element)) return;
+  for (const name of old.getAttributeNames()) {
+    if (!fresh.hasAttribute(name)) old.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (old.getAttribute(name) === value) continue;
+    if (name === "style") old.style.cssText = value; // the content policy forbids the attribute
+    else old.setAttribute(name, value);
+  }
+  for (const name of LIVE_PROPERTIES) if (name in old) old[name] = fresh[name];
+  patchChildren(old, [...fresh.childNodes]);
 }
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));

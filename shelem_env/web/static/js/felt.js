@@ -21,18 +21,19 @@ export function middle(room, frame) {
   const played = ([seat, card]) =>
     h(
       `div.played.${placeOf(room, seat, frame.seat)}`,
-      { "data-card": card, "data-from": seat, is: { taker: seat === frame.taker } },
+      { "data-card": card, "data-key": card, "data-from": seat, is: { taker: seat === frame.taker } },
       face(card),
     );
   return h("div.trick", {}, frame.trick.map(played));
 }
 
 function contract({ trump, bid }) {
-  const isSuit = trump in t.suits;
   return corner(
     "contract",
     trump &&
-      labelled(isSuit ? t.trump : t.noTrump, isSuit ? suitMark(trump) : h("b", {}, trumpName(trump))),
+      (trump in t.suits
+        ? labelled(t.trump, suitMark(trump))
+        : labelled(t.noTrump, h("b.call", {}, trumpName(trump)), h("small", { dir: "ltr" }, t.orders[trump]))),
     bid && labelled(t.bid, h("b", {}, number(bid))),
   );
 }

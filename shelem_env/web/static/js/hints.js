@@ -7,9 +7,9 @@ import { actionName, botName } from "./names.js";
 
 const LISTED = 3;
 
-/** Equivalent cards are one choice, and each bears the choice's probability. */
+/** Equivalent cards are one choice, whose probability goes on the card to play. */
 export function hintMarks(hint, action) {
-  const choice = hint?.choices.find(([actions]) => actions.includes(action));
+  const choice = hint?.choices.find(([actions]) => actions[0] === action);
   return {
     isBest: hint?.best.includes(action),
     badge: choice && h("span.share", {}, percent(choice[1])),

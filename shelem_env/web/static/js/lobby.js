@@ -160,13 +160,13 @@ export class Lobby {
       remember("choice", this.choice);
     };
     const limits = { type: "number", min: 1, max: 99999, required: true };
-    const input = h("input", { ...limits, "data-key": "target", value: this.targets.custom, oninput });
+    const input = h("input", { ...limits, "data-key": `target:${this.choice.game}`, value: this.targets.custom, oninput });
     return field(t.target, input);
   }
 
   botField(role) {
     const options = this.bots.map((bot) =>
-      h("option", { value: bot, selected: bot === this.bot(role) }, botName(bot)),
+      h("option", { value: bot, "data-key": bot, selected: bot === this.bot(role) }, botName(bot)),
     );
     const onchange = (event) => this.set(this.choice, role, event.target.value);
     return field(t[role], h("select", { "data-key": role, onchange }, options));
@@ -190,7 +190,7 @@ export class Lobby {
       );
     return h(
       "details",
-      { open: this.root.querySelector("details")?.open },
+      { "data-key": "rules", open: this.root.querySelector("details")?.open },
       h("summary", {}, t.houseRules, inUse > 0 && h("span.tag", {}, number(inUse))),
       switches.map(box),
     );

@@ -30,17 +30,16 @@ const seatCentre = (root, seat) => centre(root.querySelector(`[data-seat="${seat
 /** Run `change`, then slide each card from where it was: in view, in a seat's hand, or undealt. */
 export function gliding(root, change) {
   const cards = () => [...root.querySelectorAll("[data-card]")];
-  const old = new Set(cards());
-  const places = new Map([...old].map((card) => [card.dataset.card, centre(card)]));
+  const places = new Map(cards().map((card) => [card.dataset.card, centre(card)]));
   change();
   if (STILL.matches) return;
   const moves = cards()
-    .filter((card) => !old.has(card))
     .map((card) => {
       const { card: name, from } = card.dataset;
       const origin = from ? seatCentre(root, from) : centre(root.querySelector(".felt"));
       return [card, offset(card, places.get(name) ?? origin)];
-    });
+    })
+    .filter(([, translate]) => translate !== "0px 0px");
   for (const [card, translate] of moves) {
     card.animate({ translate: [translate, "0 0"] }, { ...timing(260), composite: "add" });
   }

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 import { t } from "./i18n.js";
 import { moveText } from "./names.js";
 import { endsTrick, ungathered } from "./stage.js";
-import { iconButton, primary } from "./widgets.js";
+import { iconButton } from "./widgets.js";
 
 export class Replay {
   step = 0;
@@ -33,7 +33,7 @@ export class Replay {
 
   parts(room) {
     const { last_move: move } = this.frame;
-    const progress = `${t.replay} · ${t.outOf(this.step, this.frames.length - 1)}`;
+    const progress = `${t.replay}: ${t.outOf(this.step, this.frames.length - 1)}`;
     return {
       message: [h("p", {}, move ? moveText(room, move) : t.dealt), h("small", {}, progress)],
       controls: [
@@ -45,7 +45,7 @@ export class Replay {
           iconButton("forward", t.forward, () => this.go(this.step + 1)),
           iconButton("last", t.last, () => this.go(Infinity)),
         ),
-        primary("close", t.close, this.close),
+        iconButton("close", t.close, this.close, { is: { round: true, primary: true } }),
       ],
     };
   }

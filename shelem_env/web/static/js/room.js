@@ -14,7 +14,7 @@ import { icon } from "./shapes.js";
 import { resultPanel, scoreSheet } from "./sheet.js";
 import { endsTrick, Stage, ungathered } from "./stage.js";
 import { waitingRoom } from "./waiting.js";
-import { button, closeDialog, iconButton, languageButton, primary, showDialog } from "./widgets.js";
+import { button, closeDialog, iconButton, keyLegend, languageButton, primary, showDialog } from "./widgets.js";
 
 const BEAT_MS = { bid: 750, bury: 250, trump: 900, draw: 450, play: 600, over: 0 };
 const TRICK_MS = 850;
@@ -199,7 +199,7 @@ export class Room {
 
   sheet() {
     const shown = this.room.results.slice(0, this.frame.number + Number(this.isSettled));
-    return scoreSheet(this.room, shown, (hand) => this.openReplay(hand));
+    return scoreSheet(this.room, shown, (this.replay ?? this).frame.auction, (hand) => this.openReplay(hand));
   }
 
   showSheet() {
@@ -211,7 +211,7 @@ export class Room {
     if (!this.room.started) return this.drawWaitingRoom();
     if (!this.frame) return;
     this.stage ??= new Stage(this.root);
-    const shared = { tools: this.tools(), aside: [h("h2", {}, t.scoreSheet), this.sheet(), h("small.keys", {}, t.keys)] };
+    const shared = { tools: this.tools(), aside: [h("h2", {}, t.scoreSheet), this.sheet(), keyLegend()] };
     if (this.replay) {
       return this.stage.draw(this.room, this.replay.frame, { ...shared, ...this.replay.parts(this.room) });
     }

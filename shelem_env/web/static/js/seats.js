@@ -30,7 +30,7 @@ export function plate(room, seat, frame = {}) {
       {},
       icon(isBot ? "bot" : "person"),
       frame.hakem === seat && role("hakem", t.hakem, icon("K")),
-      frame.dealer === seat && role("dealer", t.dealer, t.dealer[0]),
+      frame.dealer === seat && role("dealer", t.dealer, icon("deck")),
     ),
     h("span.who", {}, h("b", {}, seatName(room, seat)), note && h("small", { dir: "auto" }, note)),
   );

@@ -3,7 +3,7 @@
 import { suitMark } from "./cards.js";
 import { h } from "./dom.js";
 import { number, signed, t } from "./i18n.js";
-import { seatName, side, teamName, teamOf, teamsOf, trumpName } from "./names.js";
+import { actionName, seatName, side, teamName, teamOf, teamsOf, trumpName } from "./names.js";
 import { icon } from "./shapes.js";
 import { button } from "./widgets.js";
 
@@ -42,8 +42,24 @@ function contractCell(room, { hakem, bid, trump }) {
   return h("td", {}, terms, h("small", {}, seatName(room, hakem)));
 }
 
-export function scoreSheet(room, results, replay) {
-  if (!results.length) return h("div", {}, h("p.faint", {}, t.noHands), houseRules(room));
+/** A column for each seat from the first to speak, and a row for each round. */
+function auctionTable(room, auction) {
+  if (!auction.length) return null;
+  const seats = room.seats.map((_, i) => (auction[0][0] + i) % room.seats.length);
+  const columns = seats.map((seat) => auction.filter(([by]) => by === seat).map(([, call]) => call));
+  const head = (seat) => h(`th.team.side-${side(room, seat)}`, {}, seatName(room, seat));
+  const cell = (call) => h("td", { is: { faint: call === "pass" } }, call && actionName(call));
+  const rounds = Array.from({ length: Math.max(...columns.map((calls) => calls.length)) }, (_, i) =>
+    h("tr", {}, columns.map((calls) => cell(calls[i]))),
+  );
+  return [
+    h("h2.auction", {}, t.auction),
+    h("table.sheet", {}, h("thead", {}, h("tr", {}, seats.map(head))), h("tbody", {}, rounds)),
+  ];
+}
+
+export function scoreSheet(room, results, auction, replay) {
+  const totals = results.at(-1)?.totals ?? [0, 0, 0];
   const row = (result, i) =>
     h(
       "tr",
@@ -64,9 +80,9 @@ export function scoreSheet(room, results, replay) {
     {},
     h("thead", {}, h("tr", {}, h("th", {}, t.replay), h("th", {}, t.hakem), teamHeads(room))),
     h("tbody", {}, results.map(row)),
-    h("tfoot", {}, h("tr", {}, h("th", { colspan: 2 }, t.total), cells(room, results.at(-1).totals))),
+    h("tfoot", {}, h("tr", {}, h("th", { colspan: 2 }, t.total), cells(room, totals))),
   );
-  return h("div", {}, table, houseRules(room));
+  return h("div", {}, table, auctionTable(room, auction), houseRules(room));
 }
 
 function verdict(room, team, won, lost, watched) {

@@ -22,8 +22,6 @@ export function waitingRoom(room, actions) {
       held.name === null && button(`sit:${i}`, t.sitHere, () => actions.sit(i)),
     );
   const tools = h("div.tools", {}, languageButton(), iconButton("leave", t.leave, actions.leave));
-  const name = nameField();
-  name.onchange = actions.rename;
   return h(
     "div.lobby.waiting",
     {},
@@ -39,7 +37,7 @@ export function waitingRoom(room, actions) {
       ),
       h("p.faint", {}, t.shareCode),
       houseRules(room),
-      name,
+      nameField(actions.rename),
       h("div.felt", {}, room.seats.map(seat)),
       room.seat === null ? h("p", {}, t.pickSeat) : primary("start", t.deal, actions.start),
     ),

@@ -24,15 +24,21 @@ export const iconButton = (key, label, onclick, attributes = {}) =>
 
 export const languageButton = () => button("language", t.otherLanguage, switchLanguage);
 
+export function keyLegend() {
+  const entry = ([key, use]) => h("small", {}, h("kbd", { dir: "ltr" }, key), use);
+  return h("div.keys", {}, Object.entries(t.keys).map(entry));
+}
+
 export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
 
-export function nameField() {
+export function nameField(onchange = null) {
   const input = h("input", {
     "data-key": "name",
     maxlength: MAX_NAME,
     dir: "auto",
     autocomplete: "nickname",
     value: recall("name", ""),
+    onchange,
     oninput: (event) => remember("name", event.target.value),
   });
   return field(t.yourName, input);

@@ -126,13 +126,13 @@ export default {
   hint: "Hint",
   thinking: "Thinking…",
   scoreSheet: "Score sheet",
-  noHands: "No hand has been played yet.",
+  auction: "This hand's auction",
   speed: "Speed",
   leave: "Leave",
   close: "Close",
   pause: "Pause",
   play: "Play",
-  keys: "Arrows choose · Enter plays · H hint · S score sheet",
+  keys: { "← →": "Choose", Enter: "Play", H: "Hint", S: "Score sheet" },
 
   // After a hand
   hand: (n) => `Hand ${n}`,

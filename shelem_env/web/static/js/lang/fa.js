@@ -128,13 +128,13 @@ export default {
   hint: "راهنمایی",
   thinking: "در حال فکر…",
   scoreSheet: "جدول امتیازها",
-  noHands: "هنوز هیچ دوری تمام نشده است.",
+  auction: "خواندن‌های این دور",
   speed: "سرعت",
   leave: "خروج",
   close: "بستن",
   pause: "مکث",
   play: "ادامه",
-  keys: "انتخاب با کلیدهای جهت · بازی با Enter · راهنمایی با H · جدول با S",
+  keys: { "← →": "انتخاب", Enter: "بازی", H: "راهنمایی", S: "جدول امتیازها" },
 
   // After a hand
   hand: (hand) => `دور ${n(hand)}`,

@@ -1,0 +1,97 @@
+"""`shelem play`."""
+
+import shlex
+import time
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .contest_options import hosting_users_bots
+from .options import GameName, RuleOptions, parse_rules
+
+if TYPE_CHECKING:
+    from ..game import Game
+
+
+def command(
+    game: GameName,
+    rule: RuleOptions = None,
+    opponents: Annotated[
+        str | None,
+        typer.Option("--opponents", "--bot", metavar="SPEC", help="[default: neural]"),
+    ] = None,
+    partner: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="[default: the same as the opponents]")
+    ] = None,
+    adviser: Annotated[
+        str | None, typer.Option(metavar="SPEC", help="The bot for hints.  [default: neural]")
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Fixes the cards and the bots' choices.")] = None,
+    save: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Where the match is saved after every move."),
+    ] = None,
+    resume: Annotated[
+        bool,
+        typer.Option("--resume", help="Go on with FILE, or with your last unfinished match."),
+    ] = False,
+) -> None:
+    """Play a match in the terminal against bots."""
+    from rich.console import Console
+
+    from ..game import Game
+    from ..playing.saves import MAX_HANDS, read_seating
+    from ..playing.terminal import FIELD, Company, Sitting, saved_spec
+
+    rules = parse_rules(game, rule)
+    specs = {"opponents": opponents, "partner": partner, "adviser": adviser}
+    if resume:
+        if rule:
+            raise ValueError("a resumed match keeps its rules, so leave out --rule.")
+        path, match = _to_resume(save, rules.game)
+        specs = {role: spec or saved_spec(path, role) for role, spec in specs.items()}
+        if not read_seating(path, FIELD):  # a record from elsewhere is left as it is
+            path = _new_path(rules.game)
+    elif save and save.exists():
+        raise ValueError(f"{save} already exists. Add --resume to go on with it.")
+    else:
+        path, match = save or _new_path(rules.game), Game(rules, seed=seed, max_hands=MAX_HANDS)
+    rival = specs["opponents"] or "neural"
+    company = Company(rival, specs["partner"] or rival, specs["adviser"] or "neural")
+    console = Console()
+    with hosting_users_bots():
+        sitting = Sitting(console, match, company, path, seed)
+    file = shlex.quote(str(path))
+    if sitting.run():
+        print(f"To see where it was won and lost: shelem analyze {file}")
+    else:
+        print(f"Saved. To go on: shelem play {rules.game} --resume --save {file}")
+
+
+def _new_path(game: str) -> Path:
+    from ..playing.saves import default_folder
+
+    folder = default_folder("terminal")
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = (folder / f"{game}-{time.strftime('%Y-%m-%d')}-{n}.json" for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _to_resume(path: Path | None, game: str) -> "tuple[Path, Game]":
+    from ..playing.saves import default_folder, read_game
+
+    saved = [path] if path else default_folder("terminal").glob(f"{game}-*.json")
+    for file in sorted(saved, key=lambda file: -file.stat().st_mtime_ns):
+        try:
+            match = read_game(file)
+        except ValueError as error:
+            raise ValueError(f"{file}: {error}") from None
+        if match.rules.game != game:
+            raise ValueError(f"{file} is a match of {match.rules.game}, not {game}.")
+        if not match.is_over:
+            return file, match
+    raise ValueError(
+        f"the match in {path} is over." if path else f"you have no unfinished match of {game}."
+    )
