@@ -1,0 +1,186 @@
+"""The Gymnasium environments: one learner, or one team, among bots."""
+
+import copy
+import inspect
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from numpy.typing import NDArray
+
+from .bots import Bot, BotSpec, load_bot
+from .bots.user import UserBot
+from .envs.episode import MAX_HANDS, check_choice
+from .envs.table import NOT_STARTED, RENDER_FPS, RENDER_MODES, Table, render_game
+from .errors import IllegalActionError, whole_number
+from .game import Game
+from .rules import Rules, make_rules
+
+Floats = NDArray[np.float32]
+BotSpecs = BotSpec | Sequence[BotSpec]
+MASK_IGNORED = (
+    "The learner chose an illegal action, and a random legal one was played in its place. Make "
+    "the algorithm use the mask, which is in action_masks() and info['action_mask']. With "
+    "Stable-Baselines3, take MaskablePPO, evaluate_policy and MaskableEvalCallback from "
+    "sb3_contrib, and pass action_masks= to predict. on_illegal='raise' stops at the first one."
+)
+
+
+class Pool:
+    """The bots that a side is drawn from. None stands for the learner itself."""
+
+    def __init__(self, rules: Rules, name: str, specs: BotSpecs) -> None:
+        self._specs: list[Any] = list(specs) if isinstance(specs, list | tuple) else [specs]
+        if not self._specs:
+            raise ValueError(f"{name} is an empty list: name at least one bot.")
+        self.bots: list[Bot | None] = []
+        for spec in self._specs:
+            if isinstance(spec, str) and spec.strip().lower() == "self":
+                if name != "partner":
+                    raise ValueError(
+                        f"only the partner can be 'self', not the {name}. For self-play in every "
+                        "seat, use VectorEnv or the PettingZoo environments."
+                    )
+                self.bots.append(None)
+            else:
+                bot = copy.copy(load_bot(spec))  # so that seeding it touches no other environment
+                bot._check(rules)
+                self.bots.append(bot)
+
+    def reseed(self, rng: np.random.Generator) -> None:
+        for i, (spec, bot) in enumerate(zip(self._specs, self.bots, strict=True)):
+            seed = int(rng.integers(2**53))
+            if isinstance(bot, UserBot) and isinstance(spec, str):
+                self.bots[i] = load_bot(spec, seed=seed)  # only its factory can seed it
+            elif bot is not None:
+                bot._reseed(seed)
+
+    def draw(self, rng: np.random.Generator) -> Bot | None:
+        return self.bots[rng.integers(len(self.bots))]
+
+
+def check_seat(rules: Rules, seat: int | None) -> int | None:
+    return None if seat is None else whole_number("seat", seat, 0, rules.players - 1)
+
+
+def _is_api_check() -> bool:
+    """Whether a library's `check_env` is stepping: it ignores masks by design."""
+    frame = inspect.currentframe()
+    while frame and not frame.f_globals.get("__name__", "").endswith(".env_checker"):
+        frame = frame.f_back
+    return frame is not None
+
+
+class SingleAgentEnv(gymnasium.Env[Floats, Any]):
+    """Shelem or Hokm for one learner. docs/frameworks.md describes the keywords.
+
+    A step makes the learner's move and then the bots', up to the learner's next turn.
+    """
+
+    metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: Rules | str,
+        *,
+        partner: BotSpecs = "heuristic",
+        opponents: BotSpecs = "heuristic",
+        seat: int | None = None,
+        episode: str = "hand",
+        reward: str = "win",
+        max_hands: int | None = MAX_HANDS,
+        on_illegal: str = "substitute",
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        self.rules = rules = make_rules(game, options)
+        self._table = table = Table(
+            rules, episode=episode, reward=reward, max_hands=max_hands, on_illegal=on_illegal
+        )
+        if render_mode is not None:
+            check_choice("render_mode", render_mode, *RENDER_MODES)
+        self.render_mode = render_mode
+        self._fixed_seat = check_seat(rules, seat)
+        self._partners = Pool(rules, "partner", partner)
+        self._opponents = Pool(rules, "opponents", opponents)
+        self.observation_space = table.observation_space("player_0")["observation"]
+        self.action_space = table.action_space("player_0")
+        self._seated: list[Bot | None] = []
+        self._seat = 0  # the one that the learner last moved for, or is about to
+        self._illegal_actions, self._has_warned = 0, False
+
+    @property
+    def game(self) -> Game:
+        """The episode's match. Read it, but make moves through `step`."""
+        return self._table.game
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Floats, dict[str, Any]]:
+        """Start an episode. `options` may fix `dealer`, `deals` and `scores`."""
+        game = self._table._start(seed, options)
+        super().reset(seed=None if seed is None else game.seed)
+        rng, players, teams = self.np_random, self.rules.players, self.rules.teams
+        if seed is not None:
+            self._partners.reseed(rng)
+            self._opponents.reseed(rng)
+        self._seat = int(rng.integers(players)) if self._fixed_seat is None else self._fixed_seat
+        self._seated = [self._opponents.draw(rng)] * players
+        self._seated[(self._seat + teams) % players] = self._partners.draw(rng)
+        self._seated[self._seat] = None
+        self._illegal_actions = 0
+        self._play_bots()  # every seat moves in every hand, so this ends none
+        return self._show()
+
+    def step(self, action: Any) -> tuple[Floats, float, bool, bool, dict[str, Any]]:
+        """Make a move, given as an id or its text."""
+        table, game = self._table, self.game
+        if game.turn != self._seat:
+            raise RuntimeError(NOT_STARTED)
+        hands = len(game._hand_scores)
+        try:
+            game.play(action)
+        except IllegalActionError as refusal:
+            if table._episode.substitutes and not self._has_warned and not _is_api_check():
+                self._has_warned = True
+                warnings.warn(MASK_IGNORED, stacklevel=2)
+            table._substitute(self._agent, refusal)
+            self._illegal_actions += 1
+        self._play_bots()
+        is_scored = len(game._hand_scores) > hands
+        reward = table._hand_rewards()[self._agent] if is_scored else 0.0
+        is_terminated = table._is_terminated()
+        observation, info = self._show()
+        return observation, reward, is_terminated, game.is_over and not is_terminated, info
+
+    def action_masks(self) -> NDArray[np.int8]:
+        """The learner's legal actions, in a new array; all zeros once the episode is over."""
+        return self._table.observe(self._agent)["action_mask"]
+
+    def render(self) -> Any:
+        """The whole table, hidden cards included."""
+        return render_game(self.game, self.render_mode)
+
+    @property
+    def _agent(self) -> str:
+        return self._table.possible_agents[self._seat]
+
+    def _play_bots(self) -> None:
+        game = self.game
+        while (turn := game.turn) is not None:
+            if (bot := self._seated[turn]) is None:
+                self._seat = turn
+                return
+            game.play(int(bot._choose(self.rules, game.view(turn)._known)[0]))
+
+    def _show(self) -> tuple[Floats, dict[str, Any]]:
+        if self.render_mode == "human":
+            self.render()
+        seen = self._table.observe(self._agent)
+        return seen["observation"], {
+            "action_mask": seen["action_mask"],
+            "seat": self._seat,
+            "illegal_actions": self._illegal_actions,
+        }
