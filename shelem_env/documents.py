@@ -56,6 +56,12 @@ def check_format(found: object, kind: str, latest: int) -> None:
         )
 
 
+def _number(text: str) -> int | float:
+    """Languages with one kind of number write 3 as 3.0."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) <= 2**53 else number
+
+
 def parse_document(
     text: str | bytes, kind: str, *, limit: int, latest: int, required: tuple[str, ...]
 ) -> dict[str, Any]:
@@ -66,7 +72,7 @@ def parse_document(
     if len(data) > limit:
         raise _too_large(kind, limit)
     try:
-        document = json.loads(data)
+        document = json.loads(data, parse_float=_number)
     except RecursionError:
         raise too_deep(kind) from None
     except ValueError as error:

@@ -24,7 +24,7 @@ def read_view(text: str | bytes) -> tuple[Rules, Records]:
         "the view",
         limit=MAX_VIEW_BYTES,
         latest=VIEW_FORMAT,
-        required=("game", "seat", "dealer", "cards", "actions"),
+        required=("game", "seat", "dealer", "actions"),
     )
     rules = make_rules(view["game"], view.get("rules"))
     seat = whole_number("seat", view["seat"], 0, rules.players - 1)

@@ -133,3 +133,16 @@ def test_json_may_have_a_byte_order_mark_and_windows_line_ends(encoding):
         text = "\ufeff" + json.dumps(json.loads(original.to_json()), indent=1).replace("\n", "\r\n")
         read = type(original).from_json(text.encode(encoding) if encoding else text)
         assert read.to_json() == original.to_json()
+
+
+def test_json_may_write_whole_numbers_with_a_point():
+    game = played_out(Game("hokm", seed=7, players=3, scores=(1, 2, 3), max_hands=1), 0)
+    for original in (game, game.view(2)):
+        text = json.dumps(json.loads(original.to_json(), parse_int=float))
+        assert type(original).from_json(text).to_json() == original.to_json()
+
+
+@pytest.mark.parametrize("cards", [None, "", []])
+def test_a_seat_without_cards_yet_may_say_so_in_any_way(cards):
+    view = {"format": 1, "game": "hokm", "seat": 1, "dealer": 3, "cards": cards, "actions": []}
+    assert View.from_json(json.dumps(view)) == Game("hokm", dealer=3).view(1)
