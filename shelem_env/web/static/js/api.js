@@ -4,10 +4,10 @@ import { toast } from "./dom.js";
 import { t } from "./i18n.js";
 import { recall, remember } from "./settings.js";
 
-const randomKey = () => crypto.getRandomValues(new Uint8Array(32)).reduce(
-  (text, byte) => text + byte.toString(16).padStart(2, "0"),
-  "",
-);
+const randomKey = () =>
+  crypto
+    .getRandomValues(new Uint8Array(32))
+    .reduce((text, byte) => text + byte.toString(16).padStart(2, "0"), "");
 const key = recall("key") ?? remember("key", randomKey());
 
 /** GET, or POST when there is a body. A refusal is thrown with the server's word as its `cause`. */

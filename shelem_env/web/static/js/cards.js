@@ -70,7 +70,11 @@ export function chip(card, is = {}) {
 }
 
 export const chips = (cards, trump) =>
-  h("span.chips", {}, sorted(cards, trump).map((card) => chip(card)));
+  h(
+    "span.chips",
+    {},
+    sorted(cards, trump).map((card) => chip(card)),
+  );
 
 export function backs(count) {
   const cards = Array.from({ length: count }, (_, i) =>
@@ -80,4 +84,8 @@ export function backs(count) {
 }
 
 export const suitMark = (suit) =>
-  h("span.suit", { role: "img", "aria-label": t.suits[suit], is: { red: isRed(suit) } }, icon(suit));
+  h(
+    "span.suit",
+    { role: "img", "aria-label": t.suits[suit], is: { red: isRed(suit) } },
+    icon(suit),
+  );

@@ -37,7 +37,11 @@ function matchRow({ code, game, team, scores, updated, is_over, winner }) {
       h("b", {}, t.games[game]),
       h("small", {}, new Date(1000 * updated).toLocaleString(t.locale, when)),
     ),
-    h("span.totals", {}, totals.map((total) => h("span", {}, h("bdi", {}, number(total))))),
+    h(
+      "span.totals",
+      {},
+      totals.map((total) => h("span", {}, h("bdi", {}, number(total)))),
+    ),
     h(`span.tag.${state}`, {}, t[state]),
   );
 }

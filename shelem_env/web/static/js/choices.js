@@ -15,7 +15,9 @@ export function choicePanel(room, frame, { selected, hint, send }) {
   };
   const plain = (action) => option(action, actionName(action));
   const bid = (action, i, all) =>
-    i === all.length - 1 ? option(action, actionName(action), h("small", {}, t.shelemBid)) : plain(action);
+    i === all.length - 1
+      ? option(action, actionName(action), h("small", {}, t.shelemBid))
+      : plain(action);
   const call = (action) => {
     const trump = action.slice("trump:".length);
     return trump in t.suits
@@ -31,9 +33,16 @@ export function choicePanel(room, frame, { selected, hint, send }) {
     case "draw":
       return h("div.choices.draw", {}, face(frame.offered), frame.legal.map(plain));
     case "bury": {
-      const label = (room.rules.game === "shelem" ? t.bury : t.throwAway)(selected.length, frame.to_bury);
+      const label = (room.rules.game === "shelem" ? t.bury : t.throwAway)(
+        selected.length,
+        frame.to_bury,
+      );
       const disabled = selected.length !== frame.to_bury;
-      return h("div.choices.burial", {}, primary("bury", label, () => send(selected), { disabled }));
+      return h(
+        "div.choices.burial",
+        {},
+        primary("bury", label, () => send(selected), { disabled }),
+      );
     }
     default:
       return null;

@@ -11,7 +11,8 @@ function section(title, rows) {
 }
 
 function fields(schema = {}) {
-  const { properties = {}, required = [] } = api.components.schemas[schema.$ref?.split("/").at(-1)] ?? schema;
+  const { properties = {}, required = [] } =
+    api.components.schemas[schema.$ref?.split("/").at(-1)] ?? schema;
   return Object.entries(properties).map(([name, { description }]) => [
     name,
     [description, !required.includes(name) && h("span.faint", {}, " Optional.")],
@@ -28,8 +29,17 @@ function trial(path, method, { parameters = [], requestBody }) {
     const response = await fetch(`.${path}?${query}`, { method, body: body?.value });
     output.textContent = `${response.status} ${JSON.stringify(await response.json(), null, 2)}`;
   }
-  const inputs = parameters.map(({ name }) => h("label.field", {}, h("span", {}, name), h("input", { name })));
-  return h("form", { onsubmit }, h("div.fields", {}, inputs), body, h("button.button", {}, "Try it"), output);
+  const inputs = parameters.map(({ name }) =>
+    h("label.field", {}, h("span", {}, name), h("input", { name })),
+  );
+  return h(
+    "form",
+    { onsubmit },
+    h("div.fields", {}, inputs),
+    body,
+    h("button.button", {}, "Try it"),
+    output,
+  );
 }
 
 function operationPanel(path, method, operation) {
@@ -39,10 +49,16 @@ function operationPanel(path, method, operation) {
     {},
     h("h2", {}, `${method.toUpperCase()} ${path}`),
     h("p", {}, `${summary}. ${description}`),
-    section("Query", parameters.map(({ name, description }) => [name, description])),
+    section(
+      "Query",
+      parameters.map(({ name, description }) => [name, description]),
+    ),
     section("Body", fields(jsonOf(requestBody)?.schema)),
     section("Answer", fields(jsonOf(responses[200]).schema)),
-    section("Statuses", Object.entries(responses).map(([code, { description }]) => [code, description])),
+    section(
+      "Statuses",
+      Object.entries(responses).map(([code, { description }]) => [code, description]),
+    ),
     trial(path, method, operation),
   );
 }

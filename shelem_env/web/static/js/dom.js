@@ -47,7 +47,8 @@ function patch(old, fresh) {
   }
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) === value) continue;
-    if (name === "style") old.style.cssText = value; // the content policy forbids the attribute
+    if (name === "style")
+      old.style.cssText = value; // the content policy forbids the attribute
     else old.setAttribute(name, value);
   }
   for (const name of LIVE_PROPERTIES) if (name in old) old[name] = fresh[name];

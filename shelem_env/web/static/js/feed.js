@@ -32,7 +32,11 @@ export class Feed {
       const news = this.room ? `&revision=${this.room.revision}` : "";
       let reply;
       try {
-        reply = await call(`${this.path}?after=${this.#after}${news}`, undefined, this.#stop.signal);
+        reply = await call(
+          `${this.path}?after=${this.#after}${news}`,
+          undefined,
+          this.#stop.signal,
+        );
       } catch (error) {
         if (this.isClosed) return;
         if (error.cause !== "offline") return this.onLost(error);

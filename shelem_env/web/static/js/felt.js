@@ -21,7 +21,12 @@ export function middle(room, frame) {
   const played = ([seat, card]) =>
     h(
       `div.played.${placeOf(room, seat, frame.seat)}`,
-      { "data-card": card, "data-key": card, "data-from": seat, is: { taker: seat === frame.taker } },
+      {
+        "data-card": card,
+        "data-key": card,
+        "data-from": seat,
+        is: { taker: seat === frame.taker },
+      },
       face(card),
     );
   return h("div.trick", {}, frame.trick.map(played));
@@ -33,7 +38,11 @@ function contract({ trump, bid }) {
     trump &&
       (trump in t.suits
         ? labelled(t.trump, suitMark(trump))
-        : labelled(t.noTrump, h("b.call", {}, trumpName(trump)), h("small", { dir: "ltr" }, t.orders[trump]))),
+        : labelled(
+            t.noTrump,
+            h("b.call", {}, trumpName(trump)),
+            h("small", { dir: "ltr" }, t.orders[trump]),
+          )),
     bid && labelled(t.bid, h("b", {}, number(bid))),
   );
 }
@@ -54,4 +63,8 @@ function ownCards(room, frame) {
   return corner("own", isShown && labelled(t.buried, chips(frame.buried)));
 }
 
-export const corners = (room, frame) => [contract(frame), lastTrick(room, frame), ownCards(room, frame)];
+export const corners = (room, frame) => [
+  contract(frame),
+  lastTrick(room, frame),
+  ownCards(room, frame),
+];

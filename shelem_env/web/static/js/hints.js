@@ -24,5 +24,10 @@ export function hintLine({ bot, choices }) {
       isCard(actions[0]) ? chips(actions) : actionName(actions[0]),
       h("b", {}, percent(share)),
     );
-  return h("div.advice", {}, h("small", { dir: "auto" }, botName(bot)), choices.slice(0, LISTED).map(item));
+  return h(
+    "div.advice",
+    {},
+    h("small", { dir: "auto" }, botName(bot)),
+    choices.slice(0, LISTED).map(item),
+  );
 }

@@ -86,7 +86,13 @@ export class Lobby {
     const side = [joinPanel(), matchesPanel(this.facts.matches), recordPanel(this.facts.rivals)];
     update(
       this.root,
-      h("div.lobby", {}, h("header", {}, title, languageButton()), this.form(), h("aside", {}, side)),
+      h(
+        "div.lobby",
+        {},
+        h("header", {}, title, languageButton()),
+        this.form(),
+        h("aside", {}, side),
+      ),
     );
   }
 
@@ -160,7 +166,12 @@ export class Lobby {
       remember("choice", this.choice);
     };
     const limits = { type: "number", min: 1, max: 99999, required: true };
-    const input = h("input", { ...limits, "data-key": `target:${this.choice.game}`, value: this.targets.custom, oninput });
+    const input = h("input", {
+      ...limits,
+      "data-key": `target:${this.choice.game}`,
+      value: this.targets.custom,
+      oninput,
+    });
     return field(t.target, input);
   }
 

@@ -14,7 +14,15 @@ import { icon } from "./shapes.js";
 import { resultPanel, scoreSheet } from "./sheet.js";
 import { endsTrick, Stage, ungathered } from "./stage.js";
 import { waitingRoom } from "./waiting.js";
-import { button, closeDialog, iconButton, keyLegend, languageButton, primary, showDialog } from "./widgets.js";
+import {
+  button,
+  closeDialog,
+  iconButton,
+  keyLegend,
+  languageButton,
+  primary,
+  showDialog,
+} from "./widgets.js";
 
 const BEAT_MS = { bid: 750, bury: 250, trump: 900, draw: 450, play: 600, over: 0 };
 const TRICK_MS = 850;
@@ -27,7 +35,11 @@ export class Room {
 
   constructor(root, code) {
     this.root = root;
-    this.feed = new Feed(code, () => this.onNews(), (error) => this.giveUp(error));
+    this.feed = new Feed(
+      code,
+      () => this.onNews(),
+      (error) => this.giveUp(error),
+    );
   }
 
   get room() {
@@ -60,7 +72,8 @@ export class Room {
 
   async showFrames() {
     this.isShowing = true;
-    while (this.feed.frames.length && !this.feed.isClosed) await this.show(this.feed.frames.shift());
+    while (this.feed.frames.length && !this.feed.isClosed)
+      await this.show(this.feed.frames.shift());
     this.isShowing = false;
     this.draw();
     if (this.feed.isClosed || this.replay) return;
@@ -199,7 +212,9 @@ export class Room {
 
   sheet() {
     const shown = this.room.results.slice(0, this.frame.number + Number(this.isSettled));
-    return scoreSheet(this.room, shown, (this.replay ?? this).frame.auction, (hand) => this.openReplay(hand));
+    return scoreSheet(this.room, shown, (this.replay ?? this).frame.auction, (hand) =>
+      this.openReplay(hand),
+    );
   }
 
   showSheet() {
@@ -211,9 +226,15 @@ export class Room {
     if (!this.room.started) return this.drawWaitingRoom();
     if (!this.frame) return;
     this.stage ??= new Stage(this.root);
-    const shared = { tools: this.tools(), aside: [h("h2", {}, t.scoreSheet), this.sheet(), keyLegend()] };
+    const shared = {
+      tools: this.tools(),
+      aside: [h("h2", {}, t.scoreSheet), this.sheet(), keyLegend()],
+    };
     if (this.replay) {
-      return this.stage.draw(this.room, this.replay.frame, { ...shared, ...this.replay.parts(this.room) });
+      return this.stage.draw(this.room, this.replay.frame, {
+        ...shared,
+        ...this.replay.parts(this.room),
+      });
     }
     const frame = this.isShowing ? { ...this.frame, legal: [] } : this.frame;
     const input = {
@@ -246,7 +267,11 @@ export class Room {
     const label = `${number(speed())}×`;
     return [
       iconButton("sheet", t.scoreSheet, () => this.showSheet()),
-      button("speed", label, changeSpeed, { title: t.speed, "aria-label": `${t.speed} ${label}`, dir: "ltr" }),
+      button("speed", label, changeSpeed, {
+        title: t.speed,
+        "aria-label": `${t.speed} ${label}`,
+        dir: "ltr",
+      }),
       languageButton(),
       iconButton("leave", t.leave, () => this.leave()),
     ];

@@ -11,7 +11,9 @@ const figure = (text) => h("bdi", {}, text);
 const teamHeads = (room) =>
   teamsOf(room).map((team) => h(`th.team.side-${side(room, team)}`, {}, teamName(room, team)));
 const cells = (room, values, format = number) =>
-  teamsOf(room).map((team) => h("td", { is: { minus: values[team] < 0 } }, figure(format(values[team]))));
+  teamsOf(room).map((team) =>
+    h("td", { is: { minus: values[team] < 0 } }, figure(format(values[team]))),
+  );
 
 export function scoreStrip(room, frame, result) {
   const count = (label, value) => h("span", {}, label, " ", h("b", {}, number(value)));
@@ -32,7 +34,14 @@ export function scoreStrip(room, frame, result) {
 }
 
 export function houseRules({ house_rules: names }) {
-  return names.length > 0 && h("ul.rules", {}, names.map((name) => h("li", {}, t.options[name])));
+  return (
+    names.length > 0 &&
+    h(
+      "ul.rules",
+      {},
+      names.map((name) => h("li", {}, t.options[name])),
+    )
+  );
 }
 
 function contractCell(room, { hakem, bid, trump }) {
@@ -46,11 +55,17 @@ function contractCell(room, { hakem, bid, trump }) {
 function auctionTable(room, auction) {
   if (!auction.length) return null;
   const seats = room.seats.map((_, i) => (auction[0][0] + i) % room.seats.length);
-  const columns = seats.map((seat) => auction.filter(([by]) => by === seat).map(([, call]) => call));
+  const columns = seats.map((seat) =>
+    auction.filter(([by]) => by === seat).map(([, call]) => call),
+  );
   const head = (seat) => h(`th.team.side-${side(room, seat)}`, {}, seatName(room, seat));
   const cell = (call) => h("td", { is: { faint: call === "pass" } }, call && actionName(call));
   const rounds = Array.from({ length: Math.max(...columns.map((calls) => calls.length)) }, (_, i) =>
-    h("tr", {}, columns.map((calls) => cell(calls[i]))),
+    h(
+      "tr",
+      {},
+      columns.map((calls) => cell(calls[i])),
+    ),
   );
   return [
     h("h2.auction", {}, t.auction),

@@ -16,10 +16,27 @@ export const endsTrick = ({ last_move, trick }) =>
 /** The frame that ends a trick, with that trick still lying on the table. */
 export function ungathered(frame, before) {
   const { last_trick = [], last_taker = null } = before ?? {};
-  return { ...frame, trick: frame.last_trick, taker: frame.last_taker, legal: [], last_trick, last_taker };
+  return {
+    ...frame,
+    trick: frame.last_trick,
+    taker: frame.last_taker,
+    legal: [],
+    last_trick,
+    last_taker,
+  };
 }
 
-const REGIONS = ["title", "tools", "scores", "corners", "seats", "middle", "overlay", "message", "controls"];
+const REGIONS = [
+  "title",
+  "tools",
+  "scores",
+  "corners",
+  "seats",
+  "middle",
+  "overlay",
+  "message",
+  "controls",
+];
 
 export class Stage {
   constructor(root) {
@@ -40,7 +57,8 @@ export class Stage {
   /** `parts` has the content of the regions that differ between modes, and the hand's `input`. */
   draw(room, frame, parts) {
     const { part } = this;
-    const result = frame.phase === "over" && !("taker" in frame) ? room.results[frame.number] : null;
+    const result =
+      frame.phase === "over" && !("taker" in frame) ? room.results[frame.number] : null;
     Object.assign(this.element.dataset, { phase: frame.phase, moves: frame.moves });
     this.element.classList.toggle("open", "hands" in frame);
     part.hand.setAttribute("aria-label", t.yourCards);
@@ -48,8 +66,12 @@ export class Stage {
     update(part.title, h("h1", {}, gameTitle(room)), h("small", {}, t.hand(frame.number + 1)));
     update(part.scores, scoreStrip(room, frame, result));
     update(part.corners, corners(room, frame));
-    update(part.seats, room.seats.map((_, seat) => seatAt(room, frame, seat)));
-    for (const name of ["tools", "overlay", "message", "controls", "aside"]) update(part[name], parts[name]);
+    update(
+      part.seats,
+      room.seats.map((_, seat) => seatAt(room, frame, seat)),
+    );
+    for (const name of ["tools", "overlay", "message", "controls", "aside"])
+      update(part[name], parts[name]);
     gliding(this.element, () => {
       update(part.middle, middle(room, frame));
       update(part.hand, handRows(frame, parts.input ?? {}));

@@ -170,7 +170,8 @@ export default {
     busy: "That bot is busy. Try again in a moment.",
     damaged: "This match's saved file is damaged.",
     bot_gone: "This match needs a bot that the server no longer offers.",
-    bot_failed: "A bot failed; the server's log says why. The heuristic bot makes any move it misses.",
+    bot_failed:
+      "A bot failed; the server's log says why. The heuristic bot makes any move it misses.",
     unsaved: "The server cannot save matches just now.",
   },
 };
