@@ -21,9 +21,8 @@ def _rival(seating: Seating, seat: int) -> str | None:
 def career_of(person: str, seatings: Iterable[Seating]) -> dict[str, Any]:
     matches: list[dict[str, Any]] = []
     wins: dict[tuple[str, str], list[bool]] = defaultdict(list)
-    for seating in sorted(seatings, key=lambda seating: seating.updated):
-        if (seat := seating.seat_of(person)) is None:
-            continue
+    own = [(each, seat) for each in seatings if (seat := each.seat_of(person)) is not None]
+    for seating, seat in sorted(own, key=lambda pair: pair[0].updated):
         team = seat % len(seating.scores)
         listed = seating.model_dump(include={"code", "game", "updated", "is_over", "winner"})
         matches.append(listed | {"team": team, "scores": seating.scores})

@@ -3,7 +3,6 @@
 import logging
 import random
 import secrets
-import time
 from pathlib import Path
 
 from ..errors import quote
@@ -112,7 +111,7 @@ class House:
 
     def _make_space(self) -> None:
         for code, room in list(self._rooms.items()):
-            if time.monotonic() - room.visited > IDLE_SECONDS and "unsaved" not in room.faults:
+            if room.can_be_put_away(IDLE_SECONDS):
                 del self._rooms[code]
         if len(self._rooms) >= MAX_OPEN_ROOMS:
             raise Refusal(429, "full", f"all {MAX_OPEN_ROOMS} rooms are in use. Try again later.")

@@ -42,17 +42,25 @@ class Room:
         self.revision = 0
         self.faults: set[str] = set()
         self.away: set[int] = set()
-        self.visited = time.monotonic()
-        self._seen = [self.visited] * len(seating.seats)
+        self._visited = time.monotonic()
+        self._seen = [self._visited] * len(seating.seats)
         self._changed = asyncio.Event()
         self._driver: asyncio.Task[None] | None = None
 
     def visit(self, person: str) -> None:
         """Note that someone is here, see who is not, and let the bots go on."""
-        self.visited = time.monotonic()
+        self._visited = time.monotonic()
         if (seat := self.seating.seat_of(person)) is not None:
-            self._seen[seat] = self.visited
+            self._seen[seat] = self._visited
         self._call_the_roll()
+
+    def can_be_put_away(self, idle_seconds: float) -> bool:
+        """Whether its file holds all of it, and nobody has been here for so long."""
+        is_idle = time.monotonic() - self._visited > idle_seconds
+        return is_idle and not self._is_driven() and "unsaved" not in self.faults
+
+    def _is_driven(self) -> bool:
+        return self._driver is not None and not self._driver.done()
 
     def _call_the_roll(self) -> None:
         away = {
@@ -159,7 +167,7 @@ class Room:
         return self.seating.started and bool(present) and turn is not None and turn not in present
 
     def _wake_bots(self) -> None:
-        if self._is_bots_turn() and (self._driver is None or self._driver.done()):
+        if self._is_bots_turn() and not self._is_driven():
             self._driver = asyncio.create_task(self._drive())
 
     async def _drive(self) -> None:

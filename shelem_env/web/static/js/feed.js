@@ -30,13 +30,10 @@ export class Feed {
   async #follow() {
     while (!this.isClosed && !this.room?.is_over) {
       const news = this.room ? `&revision=${this.room.revision}` : "";
+      const after = this.#after;
       let reply;
       try {
-        reply = await call(
-          `${this.path}?after=${this.#after}${news}`,
-          undefined,
-          this.#stop.signal,
-        );
+        reply = await call(`${this.path}?after=${after}${news}`, undefined, this.#stop.signal);
       } catch (error) {
         if (this.isClosed) return;
         if (error.cause !== "offline") return this.onLost(error);
@@ -44,13 +41,15 @@ export class Feed {
         await sleep(RETRY_MS);
         continue;
       }
+      if (reply.moves < after) return location.reload(); // the server restarted from an older file
       if (!this.room && reply.moves > OPENING_MOVES) reply.frames = reply.frames?.slice(-1);
       this.#accept(reply);
     }
   }
 
   async post(verb, body = {}) {
-    this.#accept(await call(`${this.path}/${verb}`, body));
+    const reply = await call(`${this.path}/${verb}`, body);
+    if (reply.revision >= this.room.revision) this.#accept(reply);
   }
 
   /** Replies to polls and to moves overlap, and may arrive in either order. */

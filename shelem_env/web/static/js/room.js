@@ -2,27 +2,19 @@
 
 import { call, complain } from "./api.js";
 import { choicePanel, instruction } from "./choices.js";
+import { ending, footerButtons, message, toolbar } from "./controls.js";
 import { h, speak, update } from "./dom.js";
 import { Feed } from "./feed.js";
 import { hintLine } from "./hints.js";
-import { number, t } from "./i18n.js";
-import { changeSpeed, gather, pause, speed } from "./motion.js";
-import { moveText, seatName } from "./names.js";
+import { t } from "./i18n.js";
+import { gather, pause } from "./motion.js";
+import { moveText } from "./names.js";
 import { Replay } from "./replay.js";
 import { recall } from "./settings.js";
-import { icon } from "./shapes.js";
-import { resultPanel, scoreSheet } from "./sheet.js";
-import { endsTrick, Stage, ungathered } from "./stage.js";
+import { scoreSheet } from "./sheet.js";
+import { endsTrick, isSettled, Stage, ungathered } from "./stage.js";
 import { waitingRoom } from "./waiting.js";
-import {
-  button,
-  closeDialog,
-  iconButton,
-  keyLegend,
-  languageButton,
-  primary,
-  showDialog,
-} from "./widgets.js";
+import { closeDialog, keyLegend, showDialog } from "./widgets.js";
 
 const BEAT_MS = { bid: 750, bury: 250, trump: 900, draw: 450, play: 600, over: 0 };
 const TRICK_MS = 850;
@@ -206,12 +198,8 @@ export class Room {
     action();
   }
 
-  get isSettled() {
-    return this.frame.phase === "over" && !("taker" in this.frame);
-  }
-
   sheet() {
-    const shown = this.room.results.slice(0, this.frame.number + Number(this.isSettled));
+    const shown = this.room.results.slice(0, this.frame.number + Number(isSettled(this.frame)));
     return scoreSheet(this.room, shown, (this.replay ?? this).frame.auction, (hand) =>
       this.openReplay(hand),
     );
@@ -227,7 +215,7 @@ export class Room {
     if (!this.frame) return;
     this.stage ??= new Stage(this.root);
     const shared = {
-      tools: this.tools(),
+      tools: toolbar(this),
       aside: [h("h2", {}, t.scoreSheet), this.sheet(), keyLegend()],
     };
     if (this.replay) {
@@ -246,9 +234,9 @@ export class Room {
     this.stage.draw(this.room, frame, {
       ...shared,
       input,
-      overlay: this.isSettled ? this.result() : choicePanel(this.room, frame, input),
-      message: this.hint ? hintLine(this.hint) : this.message(frame),
-      controls: this.controls(),
+      overlay: isSettled(this.frame) ? ending(this) : choicePanel(this.room, frame, input),
+      message: this.hint ? hintLine(this.hint) : message(this.room, frame),
+      controls: footerButtons(this),
     });
   }
 
@@ -261,50 +249,5 @@ export class Room {
       leave: () => this.leave(),
     };
     update(this.root, waitingRoom(this.room, actions));
-  }
-
-  tools() {
-    const label = `${number(speed())}×`;
-    return [
-      iconButton("sheet", t.scoreSheet, () => this.showSheet()),
-      button("speed", label, changeSpeed, {
-        title: t.speed,
-        "aria-label": `${t.speed} ${label}`,
-        dir: "ltr",
-      }),
-      languageButton(),
-      iconButton("leave", t.leave, () => this.leave()),
-    ];
-  }
-
-  message(frame) {
-    if (frame.legal.length) return h("p.yours", {}, instruction(this.room, frame));
-    if ("taker" in frame) return h("p", {}, t.takenBy(seatName(this.room, frame.taker)));
-    if (frame.turn === null || frame.turn === this.room.seat) return null;
-    return h("p", {}, t.theirs[frame.phase](seatName(this.room, frame.turn)));
-  }
-
-  controls() {
-    const label = [icon("hint"), this.isThinking ? t.thinking : t.hint];
-    const hint = button("hint", label, () => this.askHint(), { disabled: !this.canHint });
-    if (!this.isWatched) return hint;
-    const [key, text] = this.isPaused ? ["play", t.play] : ["pause", t.pause];
-    return [
-      iconButton(key, text, () => this.setPaused(!this.isPaused), { "data-key": "pause" }),
-      iconButton("forward", t.forward, () => this.step(), { disabled: !this.isPaused }),
-      hint,
-    ];
-  }
-
-  result() {
-    const hand = this.frame.number;
-    const isLast = this.room.is_over && hand === this.room.results.length - 1;
-    return resultPanel(this.room, this.room.results[hand], isLast, [
-      isLast
-        ? primary("again", t.newMatch, () => this.leave())
-        : primary("next", t.nextHand, () => this.nextHand()),
-      button("replay", t.replay, () => this.openReplay(hand)),
-      isLast && button("download", t.download, () => this.download()),
-    ]);
   }
 }

@@ -32,7 +32,12 @@ export function plate(room, seat, frame = {}) {
       frame.hakem === seat && role("hakem", t.hakem, icon("K")),
       frame.dealer === seat && role("dealer", t.dealer, icon("deck")),
     ),
-    h("span.who", {}, h("b", {}, seatName(room, seat)), note && h("small", { dir: "auto" }, note)),
+    h(
+      "span.who",
+      {},
+      h("b", { dir: "auto" }, (seat !== room.seat && name) || seatName(room, seat)),
+      note && h("small", { dir: "auto" }, note),
+    ),
   );
 }
 

@@ -26,6 +26,9 @@ export function ungathered(frame, before) {
   };
 }
 
+/** Whether the hand is over and its last trick has been gathered. */
+export const isSettled = (frame) => frame.phase === "over" && !("taker" in frame);
+
 const REGIONS = [
   "title",
   "tools",
@@ -57,8 +60,7 @@ export class Stage {
   /** `parts` has the content of the regions that differ between modes, and the hand's `input`. */
   draw(room, frame, parts) {
     const { part } = this;
-    const result =
-      frame.phase === "over" && !("taker" in frame) ? room.results[frame.number] : null;
+    const result = isSettled(frame) ? room.results[frame.number] : null;
     Object.assign(this.element.dataset, { phase: frame.phase, moves: frame.moves });
     this.element.classList.toggle("open", "hands" in frame);
     part.hand.setAttribute("aria-label", t.yourCards);
