@@ -19,7 +19,7 @@ from shelem_env.layout import observation_layout
 from shelem_env.notation import ACTION_TEXTS, CARD_NUMBERS, TRUMP_NAMES
 from shelem_env.rules import Rules
 
-from .sizes import CARD_WORTH, Sizes
+from .sizes import CARD_WORTH, Sizes, look_up
 
 Blocks = dict[str, Tensor]
 
@@ -88,7 +88,7 @@ class Decoder(nn.Module):
         return steps + (steps < 0) * self.sizes.players
 
     def _cards(self, actions: Tensor) -> Tensor:
-        return self.card_of[actions.long() - HIDDEN]
+        return look_up(self.card_of, actions.long() - HIDDEN)
 
     def forward(self, view: Tensor) -> tuple[Tensor, Tensor]:
         sizes, facts = self.sizes, view.float()
@@ -123,7 +123,10 @@ class Decoder(nn.Module):
     def _tricks(self, history: History, out: Blocks) -> tuple[Tensor, Tensor, Tensor]:
         """Fill the blocks of card play. Gives cards laid so far, trump, and the suit to follow."""
         sizes, players = self.sizes, self.sizes.players
-        cards, counts = self.card_of[history.ids], self.is_card[history.ids].cumsum(1)
+        cards, counts = (
+            look_up(self.card_of, history.ids),
+            look_up(self.is_card, history.ids).cumsum(1),
+        )
         when, who = place(counts, cards, sizes.cards), place(history.by, cards, sizes.cards)
         laid, order = counts[:, -1:], when - (self.face_down + 1)
         played = (order >= 0).float()
@@ -135,11 +138,11 @@ class Decoder(nn.Module):
         out["trick_number"] = (trick + played) * (1 / sizes.hand_size)
         out["leads"], out["table"] = leads, table
 
-        trump = self.trump_of[history.ids].amax(1, keepdim=True)
+        trump = look_up(self.trump_of, history.ids).amax(1, keepdim=True)
         first_suit = total((order == 0) * (self.suit_of[0] + 1)) - 1
         trump = torch.where(trump < 0, first_suit, trump)
         by_trump = trump[:, 0].long() + 1
-        suit, tricks = self.suit_of[by_trump], sizes.hand_size + 1
+        suit, tricks = look_up(self.suit_of, by_trump), sizes.hand_size + 1
         lead_index, trick_index = torch.where(leads > 0, trick, tricks).long(), trick.long()
         suits_led = place(suit + 1, lead_index, tricks) - 1
         led, led_then = suits_led.gather(1, done.long()), suits_led.gather(1, trick_index)
@@ -148,7 +151,9 @@ class Decoder(nn.Module):
         out["voids"] = flags(void_index, 4 * players)
         out["trump"], out["led"] = one_hot(trump, 4 if sizes.is_shelem else 7), one_hot(led, 4)
         following = (suit == led).float()
-        strength = table * (1 + self.power_of[by_trump] + 100 * following + 200 * (suit == trump))
+        strength = table * (
+            1 + look_up(self.power_of, by_trump) + 100 * following + 200 * (suit == trump)
+        )
         best, best_card = strength.max(1, keepdim=True)
         out["taker"] = one_hot(who.gather(1, best_card), players) * (best > 0)
 
@@ -166,7 +171,7 @@ class Decoder(nn.Module):
     def _auction(self, history: History, must_bid: Tensor, out: Blocks) -> tuple[Tensor, Tensor]:
         """Fill the auction's blocks. Gives whether it is won, and the calls open if it is not."""
         sizes, players = self.sizes, self.sizes.players
-        bids, width = self.bid_of[history.ids], players * sizes.bid_levels
+        bids, width = look_up(self.bid_of, history.ids), players * sizes.bid_levels
         index = history.by * sizes.bid_levels + (bids - sizes.min_bid) / 5
         out["bids"] = flags(torch.where(bids > 0, index, width).round().long(), width)
         passers = torch.where(history.ids == PASS - HIDDEN, history.by, players)
@@ -226,7 +231,7 @@ class Decoder(nn.Module):
         )
         followers = hand * following * total(out["table"]).clamp(max=1)
         cards = torch.where(total(followers) > 0, followers, hand)
-        cards = nn.functional.pad(cards, (0, 1))[:, self.card_of[actions]]
+        cards = nn.functional.pad(cards, (0, 1)).index_select(1, self.card_of[actions])
         trumps = self.trump_of[actions]
         return (
             cards * (phase[:, BURY, None] + phase[:, PLAY, None])

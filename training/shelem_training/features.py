@@ -173,10 +173,11 @@ class Features(nn.Module):
         owners = owner[:, :, :-1].long() - 1
         by_slot = owners[:, :, None] == torch.arange(OWNERS, device=state.device)[:, None]
         lengths = hands.sum(3, keepdim=True) > torch.arange(5, device=state.device)
-        parts = [by_slot.flatten(2).float(), lengths.flatten(2).float(), hidden.flatten(2)]
+        parts = [by_slot.flatten(2).float(), lengths.flatten(2).float()]
         if sizes.players == 2:
             depth = (hidden[:, :, -1] * 42).round()
-            parts += [(depth == 2).float(), ((depth > 0) & ((depth - 1) % 4 < 2)).float()]
+            is_mine = (depth > 0) & ((depth - 1) % 4 < 2)
+            parts += [hidden[:, :, -1], (depth == 2).float(), is_mine.float()]
         return _joined(parts), owners
 
 

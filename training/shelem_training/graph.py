@@ -4,12 +4,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from shelem_env.engine.state import HIDDEN
 from shelem_env.notation import CARD_ACTIONS
 from shelem_env.rules import Rules
 
 from .decoder import Decoder
 from .features import OWNERS
 from .network import RULED_OUT, Policy
+from .sizes import look_up
 from .suits import HAND, Rows, SuitRows
 
 ILLEGAL = -1e9
@@ -20,14 +22,15 @@ class Graph(nn.Module):
     """Wraps any module from observations to logits. Ours adds `value` and `holders`."""
 
     card_actions: Tensor
-    is_card: Tensor
+    action_cards: Tensor
 
     def __init__(self, module: nn.Module, rules: Rules, *, judges: bool = True) -> None:
         super().__init__()
         self.module, self.decoder, self.rows = module, Decoder(rules), SuitRows(rules)
         self.sizes = sizes = self.rows.sizes
         self.register_buffer("card_actions", torch.tensor(CARD_ACTIONS[: sizes.cards]))
-        self.register_buffer("is_card", self.decoder.card_of[2 : 2 + sizes.actions] < sizes.cards)
+        action_cards = self.decoder.card_of[-HIDDEN : sizes.actions - HIDDEN].clone()
+        self.register_buffer("action_cards", action_cards)
         self.outputs = ["probabilities", "action"]
         self.outputs += ["value", "holders"] if judges and isinstance(module, Policy) else []
 
@@ -47,7 +50,7 @@ class Graph(nn.Module):
         mine = rows.planes[:, :, HAND]
         weakest = mine - rows.followers
         group = weakest.cumsum(2).long()
-        cards = self.rows.to_rows(shares[:, self.card_actions], rows.order)[:, :, 0]
+        cards = self.rows.to_rows(shares.index_select(1, self.card_actions), rows.order)[:, :, 0]
 
         def over_group(values: Tensor) -> Tensor:
             return (
@@ -56,8 +59,8 @@ class Graph(nn.Module):
 
         def by_action(values: Tensor) -> Tensor:
             values = pad(self.rows.to_cards(values, rows.order), (0, 1))
-            values = values[:, self.decoder.card_of[2 : 2 + self.sizes.actions]]
-            return torch.where(self.is_card, values, shares) * mask
+            values = values.index_select(1, self.action_cards)
+            return torch.where(self.action_cards < self.sizes.cards, values, shares) * mask
 
         summed = over_group(cards)
         action = (by_action(summed * weakest) + mask).argmax(1)
@@ -77,4 +80,6 @@ class Graph(nn.Module):
         by_slot = pad((logits + RULED_OUT * barred[..., None]).transpose(2, 3), (0, 0, 0, 1))
         by_place = by_slot.gather(2, rows.slots[..., None].expand(-1, -1, -1, OWNERS))
         shares = (by_place.softmax(3) * rows.unseen[..., None]).flatten(1, 2)
-        return shares.gather(1, self.rows.place_of[rows.order][..., None].expand(-1, -1, OWNERS))
+        return shares.gather(
+            1, look_up(self.rows.place_of, rows.order)[..., None].expand(-1, -1, OWNERS)
+        )

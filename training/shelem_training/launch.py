@@ -35,10 +35,9 @@ def train(config: Config, folder: Path, *, resume: bool = False) -> Summary | No
     Raises KeyboardInterrupt, with a checkpoint saved, if it is asked to stop.
     """
     load_bot(config.eval_opponent)._check(config.game_rules)
+    config, init = _starting_point(config)
     try:
-        if config.trainer == "sb3":
-            return _train_sb3(config, folder, resume)
-        return _train_ppo(config, folder, resume)
+        return (_train_sb3 if config.trainer == "sb3" else _train_ppo)(config, folder, init, resume)
     except FloatingPointError as error:
         raise ValueError(
             f"training stopped because {error}. The last good checkpoint is kept in "
@@ -46,11 +45,11 @@ def train(config: Config, folder: Path, *, resume: bool = False) -> Summary | No
         ) from None
 
 
-def _train_sb3(config: Config, folder: Path, resume: bool) -> Summary:
+def _train_sb3(config: Config, folder: Path, init: Checkpoint | None, resume: bool) -> Summary:
     if not (find_spec("stable_baselines3") and find_spec("sb3_contrib")):
         raise MissingExtraError("Training with Stable-Baselines3", "sb3")
     with Run.open(folder, config, resume=resume) as run:
-        summary: Summary = import_module("shelem_training.sb3").train(config, run)
+        summary: Summary = import_module("shelem_training.sb3").train(config, run, init)
     return summary
 
 
@@ -72,8 +71,9 @@ def _starting_point(config: Config) -> tuple[Config, Checkpoint | None]:
     return config.model_copy(update=shapes), init
 
 
-def _train_ppo(config: Config, folder: Path, resume: bool) -> Summary | None:
-    config, init = _starting_point(config)
+def _train_ppo(
+    config: Config, folder: Path, init: Checkpoint | None, resume: bool
+) -> Summary | None:
     ranks = Ranks.from_torchrun()
     hardware = Hardware.choose(config, ranks.local_rank)
     is_launcher = "RANK" not in os.environ and not hardware.is_cuda

@@ -1,11 +1,20 @@
-"""The dimensions that a network's shape depends on."""
+"""The dimensions and tables that a network's shape depends on."""
 
 from dataclasses import dataclass
+
+from torch import Tensor
 
 from shelem_env.rules import Rules, rule_set
 
 CARD_WORTH = [*[0, 0, 0, 5, 0, 0, 0, 0, 10, 0, 0, 0, 10] * 4, 15, 20]
 """By card number, in Shelem."""
+
+
+def look_up(table: Tensor, index: Tensor) -> Tensor:
+    """`table[index]`, in the form that onnxruntime runs several times as fast."""
+    if index.dim() == 1:
+        return table.index_select(0, index)
+    return table.expand(index.shape[0], -1).gather(1, index)
 
 
 @dataclass(frozen=True)

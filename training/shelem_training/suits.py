@@ -14,7 +14,7 @@ from shelem_env.engine.cards import RANK_ORDER
 from shelem_env.layout import observation_layout
 from shelem_env.rules import Rules
 
-from .sizes import CARD_WORTH, Sizes
+from .sizes import CARD_WORTH, Sizes, look_up
 
 ORDERS = 8
 """Trump not yet named, the four suits, and the three no-trump calls."""
@@ -76,13 +76,15 @@ class SuitRows(nn.Module):
     def to_rows(self, planes: Tensor, order: Tensor) -> Tensor:
         """[batch, plane * card] to [batch, 4, plane, place]."""
         planes = planes.unflatten(1, (-1, self.sizes.cards))
-        index = self.card_at[order][:, None].expand(-1, planes.shape[1], -1)
+        if self.sizes.is_shelem and self.sizes.places == 13:  # the order never changes
+            return planes.unflatten(2, (4, -1)).transpose(1, 2)
+        index = look_up(self.card_at, order)[:, None].expand(-1, planes.shape[1], -1)
         rows = planes.gather(2, index).unflatten(2, (4, -1)).transpose(1, 2)
-        return rows * self.exists[order][:, :, None] if self.sizes.places > 13 else rows
+        return rows * look_up(self.exists, order)[:, :, None] if self.sizes.places > 13 else rows
 
     def to_cards(self, values: Tensor, order: Tensor) -> Tensor:
         """[batch, 4, place] to [batch, card]."""
-        return values.flatten(1).gather(1, self.place_of[order])
+        return values.flatten(1).gather(1, look_up(self.place_of, order))
 
     def to_slots(self, codes: Tensor, slots: Tensor) -> Tensor:
         """[batch, 4, place] to [batch, 4, slot + 1]. Cards out of play must have code 0."""
@@ -94,7 +96,7 @@ class SuitRows(nn.Module):
         planes = self.to_rows(observation[:, : self.plane_count * sizes.cards], order)
         mine, table = planes[:, :, HAND], planes[:, :, self.plane("table")]
         played = planes[:, :, PLAYED : PLAYED + sizes.players]
-        live = self.exists[order] - played.sum(2) + table
+        live = look_up(self.exists, order) - played.sum(2) + table
         if "buried" in self.layout:
             live = live - planes[:, :, self.plane("buried")]
         unseen = live - mine - table
