@@ -37,9 +37,11 @@ class Section(BaseModel):
     def _known_keys(cls, values: Any) -> Any:
         if not isinstance(values, dict):
             return values
-        for key in values:
+        for key, value in values.items():
             if key not in cls.model_fields:
                 raise unknown("key", key, cls.model_fields)
+            if isinstance(value, bool) and cls.model_fields[key].annotation is not bool:
+                raise ValueError(f"{key}: this key takes no truth value, so not {value}.")
         return values
 
 

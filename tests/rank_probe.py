@@ -1,0 +1,23 @@
+"""`shelem`, except that each rank notes its process id and final weights, and nothing is exported."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from shelem_env.cli import main
+from shelem_training.runs import Run
+from shelem_training.trainer import Trainer
+
+
+def train(trainer, run, stop, real=Trainer.train):
+    note = Path(os.environ["NOTES"], f"rank{trainer.ranks.rank}")
+    note.with_suffix(".pid").write_text(str(os.getpid()))
+    is_done = real(trainer, run, stop)
+    weights = hashlib.sha256(trainer.optimiser.weights.numpy().tobytes()).hexdigest()
+    note.write_text(f"{weights} {'writer' if run else 'silent'}")
+    return is_done
+
+
+if __name__ == "__main__":
+    Trainer.train, Run.finish = train, lambda *_: None
+    main()

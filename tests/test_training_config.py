@@ -1,0 +1,87 @@
+"""Configs are read as people save them, and refused with the cause."""
+
+import pytest
+import torch
+from support import ROOT
+
+from shelem_training import hardware
+from shelem_training.config import Config, load_config
+
+CLEAN = 'game = "hokm"\nseed = 3\nopponents = ["past"]\n[policy]\ntrunk = 64\n'
+
+
+def load(tmp_path, data, **overrides):
+    (tmp_path / "c.toml").write_bytes(data if isinstance(data, bytes) else data.encode())
+    return load_config(str(tmp_path / "c.toml"), overrides)
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in ROOT.glob("configs/*.toml")))
+def test_shipped_configs_load_by_name(name):
+    assert load_config(name).game == name.split("-")[0]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(" = ", "\t=  "),
+        CLEAN.title().replace("Past", "past"),
+        CLEAN.replace('["past"]', '"past"'),
+    ],
+)
+def test_files_as_people_save_them_read_alike(tmp_path, saved):
+    assert load(tmp_path, saved) == load(tmp_path, CLEAN)
+
+
+def test_overrides_reach_into_sections(tmp_path):
+    config = load(tmp_path, CLEAN, **{"policy.blocks": 2, "rules.players": 3})
+    assert (config.policy.blocks, config.policy.trunk, config.game_rules.players) == (2, 64, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ('game = "hokm"\nlerning_rate = 1', "Did you mean 'learning_rate'"),
+        (CLEAN + "trunc = 8", "policy: unknown key 'trunc'"),
+        ('game = "hokm"\ntables = 0', "tables: .*1, not 0"),
+        ('game = "hokm"\ntables = true', "tables: .*not True"),
+        ('game = "hokm"\nlearning_rate = nan', "learning_rate: .*finite"),
+        ('game = "hokm"\nrules = {jokers = true}', "unknown hokm option 'jokers'"),
+        ('game = "hokm"\nhouse_rules = ["players"]', "Choose from: no_trump_calls"),
+        ('game = "hokm"\npartners = ["past"]\nrules.players = 3', "nobody has a partner"),
+        ('game = "hokm"\nformat = 2', "format 2.*Upgrade"),
+        ("seed = 1", "game: Field required"),
+        ('game = "hok', "not valid TOML"),
+        ('game = "hokm"\nGame = "shelem"', "given twice"),
+        pytest.param("x = " + "[" * 40 + "]" * 40, "nested deeper", id="deep"),
+        pytest.param("x = " + "[" * 9000 + "]" * 9000, "nested deeper", id="deeper"),
+        pytest.param("#" * 70_000, "limit of 64 KB", id="large"),
+    ],
+)
+def test_a_bad_config_is_refused_with_its_cause(tmp_path, text, cause):
+    with pytest.raises(ValueError, match=cause):
+        load(tmp_path, text)
+
+
+def test_a_misspelt_name_lists_the_shipped_configs():
+    with pytest.raises(ValueError, match="Did you mean 'hokm-quick'"):
+        load_config("hokm-quik")
+
+
+def test_the_manual_lists_every_key():
+    manual = (ROOT / "docs" / "training.md").read_text()
+    assert [key for key in Config.model_fields if f"`{key}`" not in manual] == []
+
+
+@pytest.mark.parametrize(
+    ("capabilities", "dtype"),
+    [
+        ({"avx512_f": True, "avx512_bf16": False}, torch.float32),
+        ({"avx512_bf16": True}, torch.bfloat16),
+        ({"amx_bf16": True}, torch.bfloat16),
+    ],
+)
+def test_bfloat16_is_picked_only_where_the_processor_has_it(monkeypatch, capabilities, dtype):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
+    assert hardware.Hardware.choose(load_config("hokm-quick", {"device": "cpu"})).dtype == dtype

@@ -1,0 +1,123 @@
+"""The trainer learns, under every rule and with every kind of company."""
+
+import numpy as np
+import pytest
+import torch
+from support import VARIANTS, mover_views
+from training_support import tiny_trainer, trained
+
+from shelem_env import Game, evaluate
+from shelem_env.bots.neural import NeuralBot
+from shelem_env.engine.selfplay import HEURISTIC, LEARNER, OUTSIDER
+from shelem_training.live_model import LiveModel
+from shelem_training.rollout import Rollout, log_policy
+
+
+def bot_of(trainer):
+    return NeuralBot(LiveModel(trainer.networks.policy, trainer.config.widest_rules))
+
+
+def rollout_of(trainer):
+    rollout = Rollout(trainer.config, trainer.networks, trainer.league, trainer.hardware, seed=0)
+    rollout.collect(teach=True)
+    return rollout
+
+
+def test_self_play_alone_learns_to_beat_random():
+    trainer = trained(decisions=40_000, tables=128, teacher_until=0, learning_rate=0.01)
+    assert evaluate("hokm", bot_of(trainer), "random", deals=400).ci95[0] > 0.15
+
+
+@pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+def test_rollouts_hold_only_real_choices_and_legal_moves(rules):
+    trainer = tiny_trainer(game=rules.game, rules=rules.options(), steps=64, tables=8)
+    rollout = rollout_of(trainer)
+    batch = rollout.batch
+    assert batch["mask"].sum(2).min() > 1
+    for name in ("action", "teacher"):
+        assert batch["mask"].gather(2, batch[name][..., None]).all()
+    assert batch["values"].shape[2:] == (2, rules.teams)
+    rewards = trainer.rewards.of(rollout.outcomes)
+    assert np.abs(rewards.sum(3)).max() < 1e-6
+    assert not rewards[rollout.outcomes["done"] == 0].any()
+    assert rewards.any()
+
+
+def test_house_rules_and_totals_are_drawn_in_their_shares():
+    names = ["trump_by", "all_pass"]
+    trainer = tiny_trainer(game="shelem", house_rules=names, tables=2000, steps=1, score_share=0.3)
+    public = rollout_of(trainer).states["public"]
+    rules = public["rules"]
+    assert (rules["trump_by_lead"] | rules["dealer_bids"]).mean() == pytest.approx(0.2, abs=0.03)
+    assert not rules["double_penalty"].any()
+    assert public["scores"].any(1).mean() == pytest.approx(0.3, abs=0.04)
+    assert public["scores"].max() == 1160
+
+
+def test_pool_bots_sit_where_the_config_says_and_are_not_learned_from():
+    trainer = tiny_trainer(
+        opponents=["heuristic", "past"],
+        opponent_share=0.5,
+        partners=["neural"],
+        partner_share=0.25,
+        house_rules=["no_trump_calls"],
+    )
+    assert trainer.league.players[::8].tolist() == [
+        [LEARNER, OUTSIDER, LEARNER, OUTSIDER],
+        [LEARNER, HEURISTIC, LEARNER, HEURISTIC],
+        [LEARNER, LEARNER, OUTSIDER, LEARNER],
+        [LEARNER] * 4,
+    ]
+    batch = rollout_of(trainer).batch
+    assert torch.equal(batch["is_learner"][:, :8] > 0, batch["team"][:, :8] == 0)
+    assert 0 < batch["is_learner"][:, 16:24].mean() < 1
+
+
+def test_a_seed_repeats_a_run():
+    weights = [
+        trained(seed=seed, opponents=["past"], match_weight=0.5).optimiser.weights
+        for seed in (1, 1, 2)
+    ]
+    assert torch.equal(weights[0], weights[1])
+    assert not torch.equal(weights[0], weights[2])
+
+
+def test_records_are_imitated(tmp_path):
+    def shortest_suit(view):
+        return 52 + int(np.bincount(np.array(view.hand) // 13, minlength=4).argmin())
+
+    lines = []
+    for seed in range(200):
+        game = Game("hokm", seed=seed)
+        game.play(shortest_suit(game.view(game.turn)))
+        lines.append(game.to_json())
+    (path := tmp_path / "games.jsonl").write_text("\ufeff" + "\r\n".join(lines) + "\r\n\r\n")
+    bot = bot_of(trained(records=[str(path)], record_epochs=100, decisions=0))
+    views = [v for v in mover_views(VARIANTS["hokm"], range(500, 520)) if v.phase == "trump"]
+    for view, action in zip(views, bot.act_batch(views), strict=True):
+        lengths = np.bincount(np.array(view.hand) // 13, minlength=4)
+        assert lengths[action - 52] == lengths.min()
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (Game("hokm").to_json() + "\n{", "line 2: the record is not valid JSON"),
+        (Game("shelem").to_json(), "line 1: the record is of shelem"),
+        (Game("hokm", players=3).to_json(), "players=3, but the config has 4"),
+        (Game("hokm").to_json(), "no move to imitate"),
+    ],
+    ids=["cut", "game", "rules", "empty"],
+)
+def test_bad_records_are_refused_with_their_line(tmp_path, text, cause):
+    (tmp_path / "games.jsonl").write_text(text)
+    with pytest.raises(ValueError, match=cause):
+        tiny_trainer(records=[str(tmp_path / "games.jsonl")])
+
+
+def test_extreme_logits_and_a_single_choice_give_finite_gradients():
+    logits = torch.tensor([[1e30, -1e30, 0.0], [-1e30, 5.0, 1e30]], requires_grad=True)
+    log_shares = log_policy(logits, torch.tensor([[False, True, False], [True, True, False]]))
+    (log_shares.exp() * log_shares).sum().backward()
+    assert log_shares.exp().tolist() == [[0, 1, 0], [0, 1, 0]]
+    assert logits.grad.isfinite().all()

@@ -1,0 +1,111 @@
+"""A run's folder: what it holds, and that nothing in it is ever lost."""
+
+import json
+import shutil
+
+import pytest
+import safetensors.torch
+import torch
+from support import shelem
+from training_support import tiny_config, tiny_trainer
+
+from shelem_training import launch, runs
+from shelem_training.checkpoint import KEY, Checkpoint
+from shelem_training.ppo import Learner
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    return folder, launch.train(tiny_config(checkpoint_seconds=0), folder)
+
+
+@pytest.fixture
+def folder(finished, tmp_path, monkeypatch):
+    """A copy of the finished run, in which later runs skip the slow export."""
+    monkeypatch.setattr(runs.Run, "finish", lambda _, progress, policy: progress)
+    return shutil.copytree(finished[0], tmp_path / "run")
+
+
+def checkpoints(folder):
+    return sorted(folder.glob("checkpoints/*.safetensors"))
+
+
+def test_a_run_leaves_a_model_logs_and_a_picture(finished):
+    folder, summary = finished
+    assert json.loads((folder / "result.json").read_text()) == summary
+    assert summary["decisions"] == 1024
+    assert (folder / "curve.png").read_bytes().startswith(b"\x89PNG")
+    assert b"eval/score" in next(folder.glob("tensorboard/events*")).read_bytes()
+    assert [int(path.stem) for path in checkpoints(folder)] == [0, 512, 1024]
+    done = shelem("eval", "hokm", folder / "policy.onnx", "random", "--deals", 10, "--json")
+    assert json.loads(done.stdout)["deals"] == 10
+
+
+def test_an_existing_run_or_folder_is_never_overwritten(folder, tmp_path):
+    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    with pytest.raises(ValueError, match="already holds a run. Add --resume"):
+        launch.train(tiny_config(), folder)
+    with pytest.raises(ValueError, match="cannot resume with game shelem"):
+        launch.train(tiny_config(game="shelem"), folder, resume=True)
+    with pytest.raises(ValueError, match="holds other files"):
+        launch.train(tiny_config(), tmp_path, resume=True)
+    assert {path: path.read_bytes() for path in before} == before
+
+
+def test_two_runs_cannot_share_a_folder(folder):
+    with (
+        runs.Run.open(folder, tiny_config(), resume=True),
+        pytest.raises(ValueError, match="another process is training"),
+    ):
+        launch.train(tiny_config(), folder, resume=True)
+
+
+@pytest.mark.parametrize(
+    "keys", [{"opponents": ["heurstic"]}, {"eval_opponent": "x"}, {"init": "missing.safetensors"}]
+)
+def test_a_mistake_writes_nothing(tmp_path, keys):
+    with pytest.raises(ValueError, match=r"unknown bot|no checkpoint file"):
+        launch.train(tiny_config(**keys), tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+def test_resume_skips_a_cut_checkpoint_and_restores_the_optimiser(folder):
+    last = checkpoints(folder)[-1]
+    last.write_bytes(last.read_bytes()[:-100])
+    assert launch.train(tiny_config(decisions=2048), folder, resume=True).decisions == 2048
+    assert Checkpoint.load(checkpoints(folder)[-1]).tensors["optimiser.steps"] == 2048 // 256
+    logged = [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
+    assert [entry["decisions"] for entry in logged] == [0, 512, 1024, 1536, 2048]
+
+
+def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(folder, monkeypatch):
+    real = Learner._loss
+    monkeypatch.setattr(Learner, "_loss", lambda *given: [x * torch.nan for x in real(*given)])
+    before = checkpoints(folder)
+    with pytest.raises(ValueError, match="not finite. The last good checkpoint is kept"):
+        launch.train(tiny_config(decisions=4096, checkpoint_seconds=0), folder, resume=True)
+    assert checkpoints(folder) == before
+    assert all(x.isfinite().all() for x in Checkpoint.load(before[-1]).tensors.values())
+
+
+def test_init_takes_weights_and_sizes_from_a_checkpoint(folder, tmp_path):
+    launch.export_checkpoint(checkpoints(folder)[-1], small := tmp_path / "weights.safetensors")
+    assert small.stat().st_size < checkpoints(folder)[-1].stat().st_size / 3
+    launch.train(tiny_config(init=str(small), policy={}, seed=5, decisions=0), tmp_path / "next")
+    first, given = Checkpoint.load(checkpoints(tmp_path / "next")[0]), Checkpoint.load(small)
+    assert all(torch.equal(first.tensors[name].half(), x) for name, x in given.tensors.items())
+    with pytest.raises(ValueError, match="network for hokm, but this config trains .* hokm-3p"):
+        launch.train(tiny_config(init=str(small), rules={"players": 3}), tmp_path / "other")
+
+
+def test_files_that_are_no_checkpoints_are_refused(folder, tmp_path):
+    path = tmp_path / "x.safetensors"
+    torch.save({"weights": torch.zeros(1)}, path)
+    with pytest.raises(ValueError, match=r"is not a \.safetensors checkpoint"):
+        Checkpoint.load(path)
+    safetensors.torch.save_file({}, path, {KEY: '{"format": 2}'})
+    with pytest.raises(ValueError, match=r"format 2.*Upgrade"):
+        Checkpoint.load(path)
+    with pytest.raises(ValueError, match=r"no usable policy\."):
+        tiny_trainer(Checkpoint.load(checkpoints(folder)[0]), policy={"trunk": 24})

@@ -1,0 +1,41 @@
+"""Tiny training runs."""
+
+from threading import Event
+
+from shelem_training.config import make_config
+from shelem_training.hardware import Hardware
+from shelem_training.ranks import Ranks
+from shelem_training.trainer import Trainer
+
+SMALL = {"suit": 16, "suit_hidden": 16, "trunk": 16}
+TINY = {
+    "game": "hokm",
+    "decisions": 1024,
+    "tables": 32,
+    "steps": 16,
+    "minibatch": 256,
+    "eval_deals": 2,
+    "final_deals": 20,
+    "precision": "float32",
+    "policy": SMALL,
+    "critic": SMALL,
+}
+TINY_FLAGS = [
+    *(f"--set={key}={value}" for key, value in TINY.items() if value is not SMALL),
+    *(f"--set={net}.{key}={size}" for net in ("policy", "critic") for key, size in SMALL.items()),
+]
+
+
+def tiny_config(**keys):
+    return make_config(TINY | keys, "the test's config")
+
+
+def tiny_trainer(init=None, **keys):
+    config = tiny_config(**keys)
+    return Trainer(config, Hardware.choose(config), Ranks(), init)
+
+
+def trained(**keys):
+    trainer = tiny_trainer(**keys)
+    assert trainer.train(None, Event())
+    return trainer
