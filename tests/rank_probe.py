@@ -1,4 +1,4 @@
-"""`shelem`, except that each rank notes its process id and final weights, and nothing is exported."""
+"""`shelem`, but each rank notes its process id and final weights, and nothing is exported."""
 
 import hashlib
 import os

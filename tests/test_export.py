@@ -6,12 +6,12 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from support import ROOT, VARIANTS, mover_views
 
 from shelem_env import Game, load_bot
 from shelem_env.bots.model import METADATA_KEY
 from shelem_env.layout import observation_size
 from shelem_training import export_policy
+from support import ROOT, VARIANTS, mover_views
 
 RULES = VARIANTS["shelem"]
 

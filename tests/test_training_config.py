@@ -2,10 +2,10 @@
 
 import pytest
 import torch
-from support import ROOT
 
 from shelem_training import hardware
 from shelem_training.config import Config, load_config
+from support import ROOT
 
 CLEAN = 'game = "hokm"\nseed = 3\nopponents = ["past"]\n[policy]\ntrunk = 64\n'
 

@@ -3,14 +3,14 @@
 import numpy as np
 import pytest
 import torch
-from support import VARIANTS, mover_views
-from training_support import tiny_trainer, trained
 
 from shelem_env import Game, evaluate
 from shelem_env.bots.neural import NeuralBot
 from shelem_env.engine.selfplay import HEURISTIC, LEARNER, OUTSIDER
 from shelem_training.live_model import LiveModel
 from shelem_training.rollout import Rollout, log_policy
+from support import VARIANTS, mover_views
+from training_support import tiny_trainer, trained
 
 
 def bot_of(trainer):

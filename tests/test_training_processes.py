@@ -8,10 +8,10 @@ import time
 from contextlib import contextmanager, suppress
 
 import pytest
-from support import ROOT
-from training_support import TINY_FLAGS
 
 from shelem_training.checkpoint import Checkpoint
+from support import ROOT
+from training_support import TINY_FLAGS
 
 pytestmark = pytest.mark.slow
 ENDLESS = ["--set=decisions=1000000000", "--set=checkpoint_seconds=0"]

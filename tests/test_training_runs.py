@@ -6,12 +6,12 @@ import shutil
 import pytest
 import safetensors.torch
 import torch
-from support import shelem
-from training_support import tiny_config, tiny_trainer
 
 from shelem_training import launch, runs
 from shelem_training.checkpoint import KEY, Checkpoint
 from shelem_training.ppo import Learner
+from support import shelem
+from training_support import tiny_config, tiny_trainer
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def test_a_run_leaves_a_model_logs_and_a_picture(finished):
 
 def test_an_existing_run_or_folder_is_never_overwritten(folder, tmp_path):
     before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    with pytest.raises(ValueError, match="already holds a run. Add --resume"):
+    with pytest.raises(ValueError, match=r"already holds a run. Add --resume"):
         launch.train(tiny_config(), folder)
     with pytest.raises(ValueError, match="cannot resume with game shelem"):
         launch.train(tiny_config(game="shelem"), folder, resume=True)
@@ -83,7 +83,7 @@ def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(folder, monkey
     real = Learner._loss
     monkeypatch.setattr(Learner, "_loss", lambda *given: [x * torch.nan for x in real(*given)])
     before = checkpoints(folder)
-    with pytest.raises(ValueError, match="not finite. The last good checkpoint is kept"):
+    with pytest.raises(ValueError, match=r"not finite. The last good checkpoint is kept"):
         launch.train(tiny_config(decisions=4096, checkpoint_seconds=0), folder, resume=True)
     assert checkpoints(folder) == before
     assert all(x.isfinite().all() for x in Checkpoint.load(before[-1]).tensors.values())
@@ -95,7 +95,7 @@ def test_init_takes_weights_and_sizes_from_a_checkpoint(folder, tmp_path):
     launch.train(tiny_config(init=str(small), policy={}, seed=5, decisions=0), tmp_path / "next")
     first, given = Checkpoint.load(checkpoints(tmp_path / "next")[0]), Checkpoint.load(small)
     assert all(torch.equal(first.tensors[name].half(), x) for name, x in given.tensors.items())
-    with pytest.raises(ValueError, match="network for hokm, but this config trains .* hokm-3p"):
+    with pytest.raises(ValueError, match=r"network for hokm, but this config trains .* hokm-3p"):
         launch.train(tiny_config(init=str(small), rules={"players": 3}), tmp_path / "other")
 
 

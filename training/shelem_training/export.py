@@ -32,8 +32,8 @@ from .graph import Graph
 OPSET, IR_VERSION = 18, 8
 """Later versions fail to load in onnxruntime-web 1.17."""
 HOW_TO_SAMPLE = (
-    "hard: play the output `action`. Other levels: let floor be card_floor if the likeliest "
-    "action is a card and call_floor if not; keep the actions whose probability is at least floor "
+    "hard: play the output `action`. Other levels: let floor be card_floor if the legal "
+    "actions are cards and call_floor if not; keep the actions whose probability is at least floor "
     "times the largest; draw one in proportion to probability ** (1 / temperature)."
 )
 
