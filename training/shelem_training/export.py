@@ -144,7 +144,8 @@ def _to_onnx(graph: Graph, rows: Tensor, about: dict[str, Any]) -> bytes:
     model.ir_version = IR_VERSION
     body = model.graph
     del body.value_info[:]
-    for part in (model, body, *body.node, *body.input, *body.output, *body.initializer):
+    parts: list[Any] = [model, body, *body.node, *body.input, *body.output, *body.initializer]
+    for part in parts:
         part.ClearField("metadata_props")  # these hold the paths of local source files
     onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(about)})
     return bytes(model.SerializeToString())

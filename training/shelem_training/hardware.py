@@ -15,7 +15,7 @@ T = TypeVar("T")
 def has_fast_bfloat16(device: torch.device) -> bool:
     """Without hardware for it, bfloat16 is several times slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     capabilities = torch.cpu.get_capabilities()
     return any(capabilities.get(name) for name in ("amx_bf16", "avx512_bf16"))
 

@@ -39,7 +39,7 @@ class Optimiser:
     ) -> None:
         self.weight_decay, self.dtype, self.ranks = weight_decay, hardware.dtype, ranks
         hidden: dict[torch.Size, list[nn.Parameter]] = defaultdict(list)
-        rest = []
+        rest: list[nn.Parameter] = []
         for name, parameter in networks.named_parameters():
             is_hidden = parameter.dim() == 2 and "head" not in name
             (hidden[parameter.shape] if is_hidden else rest).append(parameter)

@@ -75,11 +75,11 @@ class SuitRows(nn.Module):
 
     def to_rows(self, planes: Tensor, order: Tensor) -> Tensor:
         """[batch, plane * card] to [batch, 4, plane, place]."""
-        planes = planes.unflatten(1, (-1, self.sizes.cards))
+        planes = torch.unflatten(planes, 1, (-1, self.sizes.cards))
         if self.sizes.is_shelem and self.sizes.places == 13:  # the order never changes
-            return planes.unflatten(2, (4, -1)).transpose(1, 2)
+            return torch.unflatten(planes, 2, (4, -1)).transpose(1, 2)
         index = look_up(self.card_at, order)[:, None].expand(-1, planes.shape[1], -1)
-        rows = planes.gather(2, index).unflatten(2, (4, -1)).transpose(1, 2)
+        rows = torch.unflatten(planes.gather(2, index), 2, (4, -1)).transpose(1, 2)
         return rows * look_up(self.exists, order)[:, :, None] if self.sizes.places > 13 else rows
 
     def to_cards(self, values: Tensor, order: Tensor) -> Tensor:
