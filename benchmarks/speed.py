@@ -1,9 +1,10 @@
 """Decisions a second under random legal play, with observation and mask, beside OpenSpiel.
 
-    python benchmarks/speed.py [--seconds 0.3] [--rounds 5] [--clock wall|cpu]
+    python benchmarks/speed.py [--seconds 0.3] [--rounds 5] [--clock wall|cpu] [--cold]
 
 Needs the `bench` extra. Every rate includes choosing the moves and dealing new hands. The
-contestants take turns in short rounds, and each figure is a median over the rounds.
+contestants take turns in short rounds, and each figure is a median over the rounds. The step
+cost compares the median time of `step` alone, for one table, at the two sizes.
 """
 
 import argparse
@@ -15,7 +16,6 @@ import sys
 import tempfile
 import time
 import tracemalloc
-from functools import partial
 
 import numba
 import numpy as np
@@ -82,14 +82,16 @@ def choose(masks, orders, picks, actions):
         actions[i] = best & 127
 
 
-def vector(name, options, num_envs, threads):
+def vector(name, options, num_envs, threads, clock, step_times):
     tables = VectorEnv(name, num_envs, seed=0, threads=threads, **options)
     batch, rng, actions = tables.reset(), np.random.default_rng(0), np.empty(num_envs, np.int64)
     ids = np.tile(np.arange(tables.rules.num_actions, dtype=np.int16), (256, 1))
     orders = rng.permuted(ids, axis=1) << 7 | ids
     while True:
         choose(batch.action_mask, orders, rng.integers(256, size=num_envs, dtype=np.uint8), actions)
+        start = clock()
         batch = tables.step(actions)
+        step_times.append((clock() - start) / num_envs)
         yield num_envs
 
 
@@ -116,25 +118,25 @@ def first_move_seconds(**environment):
     return time.perf_counter() - start
 
 
-def measure(name, options, timer, rounds):
+def measure(name, options, clock, seconds, rounds):
     """One row of the report. Each ratio is to a rate from the same round."""
-    contestants = {
-        "spades": spades(),
-        "agent_iter": agent_iter(name, options),
-        **{
-            (n, threads): vector(name, options, n, threads)
-            for n in (FEW, MANY)
-            for threads in (1, 2)
-        },
+    step_times = {(n, threads): [] for n in (FEW, MANY) for threads in (1, 2)}
+    contestants = {"spades": spades(), "agent_iter": agent_iter(name, options)}
+    contestants |= {
+        key: vector(name, options, *key, clock, times) for key, times in step_times.items()
     }
     for contestant in contestants.values():
         for _ in range(100):  # compile, and let the tables drift out of step
             next(contestant)
-    runs = [{key: timer(each) for key, each in contestants.items()} for _ in range(rounds)]
+    runs = [
+        {key: rate(each, seconds, clock) for key, each in contestants.items()}
+        for _ in range(rounds)
+    ]
 
-    def ratio(key, other="spades"):
-        return statistics.median(run[key] / run[other] for run in runs)
+    def ratio(key):
+        return statistics.median(run[key] / run["spades"] for run in runs)
 
+    few, many = (statistics.median(step_times[n, 1]) for n in (FEW, MANY))
     return {
         "Spades a second": f"{statistics.median(run['spades'] for run in runs):,.0f}",
         "agent_iter": f"{ratio('agent_iter'):.2f}×",
@@ -142,7 +144,7 @@ def measure(name, options, timer, rounds):
         f"{FEW:,}, two threads": f"{ratio((FEW, 2)):.1f}×",
         f"{MANY:,} tables": f"{ratio((MANY, 1)):.1f}×",
         f"{MANY:,}, two threads": f"{ratio((MANY, 2)):.1f}×",
-        f"Step cost, {MANY:,} to {FEW:,}": f"{ratio((FEW, 1), (MANY, 1)):.2f}",
+        f"Step cost, {MANY:,} to {FEW:,}": f"{many / few:.2f}",
         "KB a table": f"{table_bytes(name, options) / 1024:.1f}",
     }
 
@@ -160,9 +162,8 @@ def main():
     parser.add_argument("--cold", action="store_true", help="also time a first run, which compiles")
     arguments = parser.parse_args()
     clock = time.perf_counter if arguments.clock == "wall" else time.process_time
-    timer = partial(rate, seconds=arguments.seconds, clock=clock)
     for number, (label, (name, options)) in enumerate(GAMES.items()):
-        row = {"Game": label, **measure(name, options, timer, arguments.rounds)}
+        row = {"Game": label, **measure(name, options, clock, arguments.seconds, arguments.rounds)}
         if number == 0:
             print("|", " | ".join(row), "|\n|---" + "|--:" * (len(row) - 1) + "|")
         print("|", " | ".join(row.values()), "|", flush=True)

@@ -109,7 +109,7 @@ def test_observations_equal_the_views_and_the_mask_is_exact(rules):
         for action, is_legal in enumerate(env.last()[0]["action_mask"]):
             if is_legal:
                 copy.copy(env.game).play(action)
-            elif rng.random() < 0.25:
+            else:
                 with pytest.raises(IllegalActionError):
                     env.step(action)
         env.step(random_move(env.game, rng))
