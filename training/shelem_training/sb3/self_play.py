@@ -1,0 +1,99 @@
+"""The tables that MaskablePPO trains at, and the bots that it meets there."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from torch import nn
+
+from shelem_env.bots.base import Actions, Bot, draw_actions, masks_of
+from shelem_env.engine import selfplay, tables
+from shelem_env.engine.batch import Integers
+from shelem_env.engine.state import Records
+from shelem_env.layout import observation_size, state_size
+from shelem_env.rules import Rules
+from shelem_env.single_agent import Floats
+
+from ..config import Config
+from ..imitation import Demonstrations
+from ..league import PAST
+from ..rollout import log_policy
+from .vec_env import CardVecEnv
+
+
+class Sampler(Bot):
+    """Draws its moves from a torch policy, whose weights may change between calls."""
+
+    def __init__(self, policy: nn.Module) -> None:
+        super().__init__()
+        self.policy_module = policy
+
+    @torch.no_grad()
+    def _choose(self, rules: Rules, known: Records) -> Actions:
+        masks = masks_of(rules, known)
+        actions, is_free = np.asarray(masks.argmax(axis=1)), masks.sum(axis=1) > 1
+        if is_free.any():
+            observations = np.empty((len(known), observation_size(rules)), np.float32)
+            tables.known_observations(known, observations)
+            device = next(self.policy_module.parameters()).device
+            logits = self.policy_module(torch.from_numpy(observations[is_free]).to(device)).cpu()
+            shares = log_policy(logits, torch.from_numpy(masks[is_free] > 0)).exp()
+            if not shares.sum().isfinite():
+                raise FloatingPointError("the policy's output is not finite")
+            actions[is_free] = draw_actions(shares.numpy(), self._rng)
+        return actions
+
+
+class SelfPlayEnv(CardVecEnv):
+    """The learner's team against its present self, but for the config's shares of other bots.
+
+    Its observation is `state()`, which starts with the seat's own, so that the critic sees all.
+    """
+
+    def __init__(self, config: Config, present: nn.Module, past: nn.Module) -> None:
+        def bots(specs: list[str]) -> list[Any]:
+            return [Sampler(past) if spec.lower() == PAST else spec for spec in specs]
+
+        super().__init__(
+            config.game_rules,
+            config.tables,
+            partner=["self", *bots(config.partners)],
+            opponents=[Sampler(present), *bots(config.opponents)],
+            on_illegal="raise",
+        )
+        self._shares = [
+            _shares(len(config.partners), config.partner_share),
+            _shares(len(config.opponents), config.opponent_share),
+        ]
+        self._score_share = config.score_share
+        self.observation_space = spaces.Box(-1, 1, (state_size(self.rules),), np.float32)
+
+    def _observations(self) -> Floats:
+        return self._tables.state()
+
+    def _take_seats(self, indices: Integers) -> None:
+        """Also start some hands in mid-match, so that totals are no surprise to the policy."""
+        super()._take_seats(indices)
+        chosen, teams = (
+            indices[self._rng.random(len(indices)) < self._score_share],
+            self.rules.teams,
+        )
+        totals = self._rng.integers(self.rules.target, size=(len(chosen), teams))
+        self._tables._states["public"]["scores"][chosen, :teams] = totals
+
+    def positions(self) -> Records:
+        """What the learner knows now, at every table."""
+        return self._tables._known(self._everywhere)
+
+
+def _shares(guests: int, share: float) -> list[float] | None:
+    return [1 - share, *[share / guests] * guests] if guests else None
+
+
+class Lessons(Demonstrations):
+    """What a teacher would have done in some positions."""
+
+    def __init__(self, rules: Rules, teacher: Bot, known: Records) -> None:
+        self.rules, self.known, self.actions = rules, known, teacher._choose(rules, known)
+        selfplay.weakest_equals(self.known, self.actions)
