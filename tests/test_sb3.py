@@ -1,8 +1,8 @@
 """Stable-Baselines3: the Gymnasium environment, `CardVecEnv`, export and `shelem train`."""
 
+import importlib
 import json
 import signal
-import subprocess
 import sys
 import warnings
 from functools import partial
@@ -27,7 +27,7 @@ from shelem_training.config import load_config
 from shelem_training.live_model import LiveModel
 from shelem_training.runs import Run
 from shelem_training.sb3 import CardVecEnv, export_model, policy_of, trainer
-from support import ROOT, VARIANTS, shelem
+from support import VARIANTS, shelem
 
 each_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
 TINY = {"tables": 16, "steps": 4, "minibatch": 32, "decisions": 192, "eval_deals": 2}
@@ -296,8 +296,8 @@ def test_the_command_trains_a_bot_that_loads(tmp_path):
     assert list(shares.values()) == pytest.approx(expected, abs=1e-5)
 
 
-@pytest.mark.slow
-def test_without_the_extra_the_message_gives_the_command():
-    code = "import sys; sys.modules['sb3_contrib'] = None; import shelem_training.sb3"
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT)
-    assert 'pip install ".[sb3]"' in done.stderr
+def test_without_the_extra_the_message_gives_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "sb3_contrib", None)
+    monkeypatch.delitem(sys.modules, "shelem_training.sb3")
+    with pytest.raises(ImportError, match=r'pip install "\.\[sb3\]"'):
+        importlib.import_module("shelem_training.sb3")

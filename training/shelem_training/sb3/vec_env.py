@@ -165,8 +165,8 @@ class CardVecEnv(VecEnv):
         """The table has started again, so repeat the episode's last move on a copy."""
         if not 0 <= action < self.rules.num_actions or try_play(states, k, action) == REFUSED:
             try_play(states, k, substitute_at(states, k))
-        batch = self._tables._batch
-        observation, mask = np.empty_like(batch.observation[0]), batch.action_mask[0].copy()
+        observation = np.empty(observation_size(self.rules), np.float32)
+        mask = np.empty(self.rules.num_actions, np.int8)
         observe_at(states, k, self._seats[table], observation, mask)
         return observation
 
