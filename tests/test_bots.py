@@ -47,7 +47,7 @@ def reshuffled(game, rng):
 
 
 @each_variant
-@pytest.mark.parametrize("spec", ["random", "heuristic"])
+@pytest.mark.parametrize("spec", ["random", "heuristic", "neural", "neural,level=easy"])
 def test_reshuffling_unseen_cards_never_changes_a_move(spec, rules):
     rng, changed = random.Random(0), 0
     for game in positions(rules, seed=3):

@@ -163,6 +163,7 @@ def test_intervals_of_random_bots_cover_nought():
         ({"seed": -1}, "seed must be"),
         ({"workers": 0}, "workers must be"),
         ({"deal": 5}, "unknown hokm option 'deal'"),
+        ({"first": str(ROOT / "checkpoints" / "shelem.onnx")}, "plays shelem, not hokm"),
         ({"first": "random+random+random"}, "one bot or a pair"),
         ({"first": "random+random", "players": 3}, "nobody has a partner"),
         ({"first": SimpleNamespace(act=lambda _: 0), "workers": 2}, "cannot be sent"),
@@ -182,6 +183,30 @@ def test_a_failing_bot_is_named_and_earlier_records_are_kept(tmp_path):
         evaluate("hokm", "random", "user_bots:Revokes", deals=3, records=path)
     assert caught.value.view.hand[-1] not in caught.value.view.legal_actions()
     assert [each.read_text() for each in tmp_path.iterdir()] == ["precious"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "fault"), [(lambda: 56, "illegally"), (lambda: 1 / 0, "raised")]
+)
+def test_a_faulty_batched_bot_is_named_with_the_view_at_fault(answer, fault):
+    class Faulty(HeuristicBot):
+        def _choose(self, rules, known):
+            actions = super()._choose(rules, known)
+            if 51 in actions:
+                actions[actions == 51] = answer()
+            return actions
+
+    with pytest.raises(BotError, match=f"bot Faulty .*{fault}") as caught:
+        evaluate("hokm", Faulty(), "random", deals=50)
+    assert load_bot("heuristic").act(caught.value.view) == 51
+
+
+@pytest.mark.parametrize("name", ["shelem", "shelem-jokers", "hokm-no-trump", "hokm-3p", "hokm-2p"])
+def test_the_moves_that_a_network_is_spared_are_those_it_would_make(name, tmp_path):
+    evaluate(VARIANTS[name], "neural", "neural", deals=5, records=tmp_path / "r")
+    games = [game for game, _ in read_records(tmp_path / "r")]
+    views, actions = zip(*(pair for game in games for pair in game.decisions()), strict=True)
+    assert load_bot("neural").act_batch(views) == list(actions)
 
 
 @pytest.mark.slow

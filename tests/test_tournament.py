@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import shutil
 from html.parser import HTMLParser
 from types import SimpleNamespace
 from xml.etree import ElementTree
@@ -140,6 +141,16 @@ def test_a_field_that_cannot_play_is_refused(tmp_path):
     ]:
         with pytest.raises(ValueError, match=message):
             tournament(HokmRules(), bots, deals=2)
+
+
+def test_a_folder_stands_for_its_models_of_this_game(tmp_path, caplog):
+    for name, model in [("a+b.onnx", "hokm"), ("c.ONNX", "hokm"), ("d.onnx", "shelem")]:
+        shutil.copy(ROOT / "checkpoints" / f"{model}.onnx", tmp_path / name)
+    (tmp_path / "a+b.json").write_text("{}")
+    standings = tournament(HokmRules(), [str(tmp_path), f"{tmp_path},level=easy"], deals=2)
+    names = ["a+b.onnx", "a+b.onnx,level=easy", "c.ONNX", "c.ONNX,level=easy"]
+    assert sorted(standings["bots"]) == [str(tmp_path / name) for name in names]
+    assert "d.onnx plays shelem, not hokm" in caplog.text
 
 
 class Page(HTMLParser):

@@ -131,7 +131,15 @@ class Arena:
 
     def _ask(self, index: int, known: Records) -> Actions:
         entrant, start = self.contest.entrants[index], time.perf_counter()
-        actions = np.ascontiguousarray(self.bots[index]._choose(self.rules, known), np.int64)
+        try:
+            actions = np.ascontiguousarray(self.bots[index]._choose(self.rules, known), np.int64)
+        except BotError:
+            raise
+        except Exception as error:  # such as a user's model whose graph fails
+            for i in range(len(known) if len(known) > 1 else 0):  # to name the view, if one fails
+                self._ask(index, known[i : i + 1])
+            view = View(self.rules, known[:1].copy())
+            raise BotError(entrant.name, f"raised {error!r}.", view) from error
         if entrant.is_warm:  # the first call may load or compile
             self.timings[index] += time.perf_counter() - start, len(known)
         entrant.is_warm = True
