@@ -16,6 +16,7 @@ from shelem_env import (
     observation_layout,
     shelem_v0,
 )
+from shelem_env.envs import vector
 from support import VARIANTS
 
 every_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
@@ -78,6 +79,15 @@ def test_results_depend_on_neither_threads_nor_the_number_of_tables():
     alone = history(5, 1)
     for num_envs, threads in [(5, 2), (5, 8), (7, 3)]:
         np.testing.assert_equal(history(num_envs, threads), alone)
+
+
+@pytest.mark.parametrize(("num_envs", "threads"), [(1, 1), (2, 3), (35, 1), (35, 4)])
+@pytest.mark.parametrize("name", ["shelem", "shelem-jokers", "hokm", "hokm-3p", "hokm-2p"])
+def test_observations_that_bypass_the_cache_are_the_same(name, num_envs, threads, monkeypatch):
+    plain, streamed = (VectorEnv(VARIANTS[name], num_envs, seed=0, threads=n) for n in (1, threads))
+    expected = run(plain, plain.reset(), 20)
+    monkeypatch.setattr(vector, "CACHED_BYTES", 0)
+    np.testing.assert_equal(run(streamed, streamed.reset(), 20), expected)
 
 
 def test_every_table_and_episode_has_its_own_cards_and_a_seed_repeats_them():

@@ -18,14 +18,16 @@ NOTICE = "compiling kernels"
 FINGERPRINT = """
 import hashlib, numpy as np
 from shelem_env import VectorEnv, View, hokm_v0
+from shelem_env.envs import vector
 from support import VARIANTS
 
+vector.CACHED_BYTES = 0
 digest = hashlib.sha256()
 for rules in VARIANTS.values():
-    tables = VectorEnv(rules, 1, seed=0, episode="match", on_illegal="substitute")
+    tables = VectorEnv(rules, 2, seed=0, episode="match", on_illegal="substitute")
     tables.reset()
     for _ in range(80):
-        batch = tables.step([-1])
+        batch = tables.step([-1, -1])
         for array in (*vars(batch).values(), tables.state(), tables.view_arrays()):
             digest.update(np.ascontiguousarray(array))
     digest.update(View.from_json(tables.views()[0].to_json()).to_array())

@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import mix, prefetch_row
+from .bits import mix
 from .cards import ACTION_COUNT, FIRST_CALL
 from .hand import legal_actions, pick_action
 from .jit import kernel
 from .match import margin, next_hand, play, start_match
+from .memory import LEAD, prefetch_row, stream_row
 from .observation import Floats, write_actions, write_observation
 from .row import write_row
 from .seats import team_of
@@ -67,12 +68,15 @@ def start_episodes(states: Records, seed: int, episodes: Integers) -> None:
 def show_table(
     state: State, i: int, legal: Integers, out: Floats, masks: NDArray[np.int8], seats: Integers
 ) -> None:
-    """Write row `i` for the seat to move. `legal` keeps its actions as two words."""
+    """Write `out`, and row `i` of the others, for the seat to move.
+
+    `legal` keeps its actions as two words.
+    """
     public = state.public
     private = state.seats[public.turn]
     low, high = legal_actions(public, private)
     legal[i, 0], legal[i, 1], seats[i] = low, high, public.turn
-    write_observation(public, private, out[i])
+    write_observation(public, private, out)
     write_actions(low, high, masks[i])
 
 
@@ -81,7 +85,7 @@ def show_tables(
     states: Records, legal: Integers, out: Floats, masks: NDArray[np.int8], seats: Integers
 ) -> None:
     for i in range(len(states)):
-        show_table(states[i], i, legal, out, masks, seats)
+        show_table(states[i], i, legal, out[i], masks, seats)
 
 
 @kernel
@@ -105,6 +109,7 @@ def first_illegal(legal: Integers, indices: Integers, actions: Integers) -> int:
 def step_tables(
     indices: Integers,
     actions: Integers,
+    staged: Floats,
     states: Records,
     seed: int,
     episodes: Integers,
@@ -119,7 +124,10 @@ def step_tables(
     truncated: Flags,
     substituted: Flags,
 ) -> None:
-    """Make `actions[k]` at table `indices[k]`, or a legal action in its place."""
+    """Make `actions[k]` at table `indices[k]`, or a legal action in its place.
+
+    Unless `staged` is empty, the indices must be consecutive, and observations go by `stream_row`.
+    """
     for k in range(len(indices)):
         i = indices[k]
         prefetch_row(states, indices[min(k + 2, len(indices) - 1)])
@@ -134,7 +142,9 @@ def step_tables(
             start_episode(state, seed, i, episodes)
         elif is_scored:
             next_hand(state)
-        show_table(state, i, legal, out, masks, seats)
+        show_table(state, i, legal, staged[LEAD:] if len(staged) else out[i], masks, seats)
+        if len(staged):
+            stream_row(staged, out, i, indices[0], indices[-1])
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Bit sets and seeded random numbers.
 
-The five primitives have a Python body, for `NUMBA_DISABLE_JIT=1`, and a machine-code one.
+The four primitives have a Python body, for `NUMBA_DISABLE_JIT=1`, and a machine-code one.
 """
 
 from typing import Any
@@ -8,14 +8,12 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
 from .jit import kernel
 
 LANES = 16
-CACHE_LINE = 64
 
 
 def count(bits: int) -> int:
@@ -38,10 +36,6 @@ def spread(out: NDArray[Any], at: int, bits: int) -> None:
     out[at : at + LANES] = (int(bits) & 0xFFFF) >> np.arange(LANES) & 1
 
 
-def prefetch(address: int) -> None:
-    """Start loading a cache line that is about to be written. Any address is harmless."""
-
-
 def _as_instruction(function: Any, emit: Any) -> None:
     type_callable(function)(lambda context: lambda bits: types.int64)
 
@@ -55,7 +49,6 @@ _as_instruction(count, lambda builder, x: builder.ctpop(x))
 _as_instruction(lowest, lambda builder, x: builder.cttz(x, _FALSE))
 _as_instruction(highest, lambda builder, x: builder.sub(x.type(63), builder.ctlz(x, _FALSE)))
 type_callable(spread)(lambda context: lambda out, at, bits: types.none)
-type_callable(prefetch)(lambda context: lambda address: types.none)
 
 
 @lower_builtin(spread, types.Array, types.Integer, types.Integer)  # type: ignore[untyped-decorator]
@@ -70,24 +63,6 @@ def _lower_spread(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     data = context.make_array(signature.args[0])(context, builder, array).data
     builder.store(values, builder.bitcast(builder.gep(data, [at]), vector.as_pointer()), align=1)
     return context.get_dummy_value()
-
-
-@lower_builtin(prefetch, types.Integer)  # type: ignore[untyped-decorator]
-def _lower_prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    pointer, flag = cgutils.voidptr_t, cgutils.int32_t
-    kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-    builder.call(function, [builder.inttoptr(args[0], pointer), flag(1), flag(3), flag(1)])
-    return context.get_dummy_value()
-
-
-@kernel
-def prefetch_row(array: NDArray[Any], i: int) -> None:
-    """Start loading `array[i]`, so that a loop over many tables does not wait for memory."""
-    size = array.strides[0]
-    start = np.int64(array.ctypes.data) + i * size
-    for address in range(start, start + size, CACHE_LINE):
-        prefetch(address)
 
 
 @kernel

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..engine import batch, tables
 from ..engine.batch import Flags, Integers
+from ..engine.memory import LEAD
 from ..engine.row import ROW_SIZE
 from ..engine.state import KNOWLEDGE, NONE, Records
 from ..errors import IllegalActionError, quote, whole_number
@@ -24,6 +25,8 @@ from ..view import View, view_at
 from .episode import MAX_HANDS, Episode
 
 MAX_ENVS, MAX_THREADS = 2**24, 1024
+CACHED_BYTES = 12 * 2**20
+"""Observations beyond this would leave the cache before they are read, so they bypass it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,11 +156,15 @@ class VectorEnv:
             *(self._legal, out.observation, out.action_mask, out.seat),
             *(out.rewards, out.done, out.truncated, out.substituted),
         )
+        streams = indices is self._everywhere and out.observation.nbytes > CACHED_BYTES
+        staged = np.empty((self._threads, (LEAD + out.observation.shape[1]) * streams), np.float32)
         if self._threads == 1:
-            batch.step_tables(indices, moves, *rest)
+            batch.step_tables(indices, moves, staged[0], *rest)
             return out
         ends = [len(indices) * n // self._threads for n in range(self._threads + 1)]
-        mine, *others = [(indices[a:b], moves[a:b], *rest) for a, b in pairwise(ends)]
+        mine, *others = [
+            (indices[a:b], moves[a:b], staged[n], *rest) for n, (a, b) in enumerate(pairwise(ends))
+        ]
         pool = _pool(self._threads - 1, os.getpid())
         jobs = [pool.submit(batch.step_tables, *share) for share in others]
         try:
