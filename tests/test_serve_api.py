@@ -10,10 +10,11 @@ import pytest
 
 from serving import Person, served
 from shelem_env import Game, action_text, load_bot
+from shelem_env.cli.serve import USUAL_BOTS
 from shelem_env.web import lineup
 from shelem_env.web.app import STATIC
 from shelem_env.web.refusal import Refusal
-from support import VARIANTS, mover_views, shelem
+from support import ROOT, VARIANTS, mover_views, shelem
 
 VIEW = Game("hokm", seed=0, dealer=3).view(0).to_json()
 
@@ -148,6 +149,29 @@ def test_a_bot_takes_a_limited_queue(monkeypatch):
         return await first and await worker.run_unless_busy(lambda _: "served")
 
     assert asyncio.run(crowd()) == "served"
+
+
+def test_a_model_goes_by_its_stem_and_is_offered_for_the_rules_it_knows(tmp_path):
+    model = ROOT / "checkpoints" / "hokm-2p.onnx"
+    with served(tmp_path, [f"{model},level=easy", f"search,model={model}", "neural"]) as client:
+        names = ["hokm-2p,level=easy", "search,model=hokm-2p", "neural"]
+        assert client.get("/api/bots").json() == names
+        for rules, offered in (({"players": 2}, names), ({}, ["neural"])):
+            reply = client.post("/table/bots", json={"game": "hokm", "rules": rules})
+            assert reply.json() == offered
+        assert client.post("/api/act", content=VIEW).json()["bot"] == "neural"
+        assert "knows players=2" in Person(client).ask_for_room(bot=names[0]).json()["detail"]
+
+
+def test_search_gets_a_time_limit():
+    bots = lineup.Lineup(["long=search,seconds=600", "short=search,seconds=0.5", "search"])
+    limits = [bots.choose(name, VARIANTS["hokm"]).bot.seconds for name in bots.names()]
+    assert limits == [2, 0.5, 2]
+
+
+@pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+def test_the_usual_bots_know_every_variant(rules):
+    assert lineup.Lineup(USUAL_BOTS).names(rules) == list(USUAL_BOTS)
 
 
 def test_the_command_names_a_mistake(tmp_path):
