@@ -7,17 +7,19 @@ answered and that person is on turn again. The search table is four search bots 
 python benchmarks/serve.py
 """
 
-import asyncio
+import json
 import random
 import secrets
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from typing import Annotated
+from urllib.parse import urlsplit
 
-import httpx
 import numpy as np
 import typer
 
@@ -34,59 +36,71 @@ def own_server(bot):
                 server.terminate()
 
 
-class Table:
-    def __init__(self, address, game):
-        self.game, self.frame, self.seconds = game, None, []
-        self.http = httpx.AsyncClient(
-            base_url=f"{address}table/",
-            headers={"authorization": f"Bearer {secrets.token_hex(16)}"},
-            timeout=30,
-            trust_env=False,
-        )
+class Line:
+    """One connection to one room. httpx would use more of the shared cores than the server does."""
 
-    async def call(self, path="", body=None, **query):
-        method, url = "POST" if body else "GET", self.path + path
-        room = (await self.http.request(method, url, json=body, params=query)).raise_for_status()
-        room = room.json()
-        if room["frames"] and (not self.frame or room["moves"] > self.frame["moves"]):
-            self.frame = room["frames"][-1]
-        return room
+    def __init__(self, address, key, path="/table/rooms"):
+        self.address, self.key, self.path = address, key, path
+        self.http = HTTPConnection(urlsplit(address).netloc, timeout=30)
 
-    async def open(self, mode, bot):
+    def call(self, suffix, body=None):
+        headers = {"authorization": f"Bearer {self.key}", "content-type": "application/json"}
+        data = body and json.dumps(body).encode()
+        self.http.request("POST" if body else "GET", self.path + suffix, data, headers)
+        response = self.http.getresponse()
+        reply = json.load(response)
+        if response.status >= 400:
+            raise RuntimeError(reply)
+        return reply
+
+    def open(self, game, mode, bot):
         """The target is out of reach, so that no match ends during the run."""
-        self.path = "rooms"
-        body = {"game": self.game, "rules": {"target": 10**6}, "mode": mode, "bots": [bot] * 4}
-        room = await self.call(body=body)
+        body = {"game": game, "rules": {"target": 10**6}, "mode": mode, "bots": [bot] * 4}
+        room = self.call("", body)
         self.path += f"/{room['code']}"
         return room
 
-    async def poll(self, room):
-        return await self.call(after=room["moves"], revision=room["revision"])
+    def poll(self, room):
+        return self.call(f"?after={room['moves']}&revision={room['revision']}")
 
-    async def keep_polling(self, room):
-        while True:
-            room = await self.poll(room)
+    def close(self):
+        self.http.close()
 
-    async def play(self, until, pause, rng):
-        await asyncio.sleep(rng.uniform(0, pause))
-        room, sent = await self.open("solo", "tested"), None
-        poller = asyncio.create_task(self.keep_polling(room))
+
+def keep_polling(line, room, until):
+    with closing(Line(line.address, line.key, line.path)) as second:
         while time.perf_counter() < until:
-            while self.frame["turn"] != 0:
-                room = await self.poll(room)
-            if sent:
-                self.seconds.append(time.perf_counter() - sent)
-            await asyncio.sleep(pause * rng.uniform(0.5, 1.5))
-            actions = self.frame["legal"][: self.frame["to_bury"] or 1]
-            sent = time.perf_counter()
-            room = await self.call("/play", {"moves": self.frame["moves"], "actions": actions})
-        poller.cancel()
+            room = second.poll(room)
 
-    async def watch_search(self, until):
-        room = await self.open("watch", "search")
+
+def play(address, number, until, pause, threads):
+    """The seconds that each of one person's moves took to be answered."""
+    rng, waits, sent = random.Random(number), [], None
+    time.sleep(rng.uniform(0, pause))
+    with closing(Line(address, secrets.token_hex(16))) as line:
+        room = line.open(("shelem", "hokm")[number % 2], "solo", "tested")
+        poller = threads.submit(keep_polling, line, room, until)
+        while True:
+            while not room["frames"] or room["frames"][-1]["turn"] != 0:
+                room = line.poll(room)
+            if sent:
+                waits.append(time.perf_counter() - sent)
+            if poller.done():
+                poller.result()
+                return waits
+            time.sleep(pause * rng.uniform(0.5, 1.5))
+            frame, sent = room["frames"][-1], time.perf_counter()
+            actions = frame["legal"][: frame["to_bury"] or 1]
+            room = line.call("/play", {"moves": frame["moves"], "actions": actions})
+
+
+def watch_search(address, until):
+    with closing(Line(address, secrets.token_hex(16))) as line:
+        room, waits = line.open("shelem", "watch", "search"), []
         while (sent := time.perf_counter()) < until:
-            room = await self.call("/step", {"moves": room["moves"]})
-            self.seconds.append(time.perf_counter() - sent)
+            room = line.call("/step", {"moves": room["moves"]})
+            waits.append(time.perf_counter() - sent)
+        return waits
 
 
 def report(name, seconds):
@@ -94,17 +108,15 @@ def report(name, seconds):
     print(f"{name:34}{len(seconds):8}{median:8.0f}{high:8.0f}{worst:8.0f}")
 
 
-async def measure(address, count, seconds, pause, with_search):
-    tables = [Table(address, ("shelem", "hokm")[i % 2]) for i in range(count)]
-    searched, until = Table(address, "shelem"), time.perf_counter() + seconds
-    jobs = [table.play(until, pause, random.Random(i)) for i, table in enumerate(tables)]
-    await asyncio.gather(*jobs, *([searched.watch_search(until)] if with_search else []))
-    for table in (*tables, searched):
-        await table.http.aclose()
-    name = f"{count} tables" + (", beside a search table" if with_search else "")
-    report(name, [wait for table in tables for wait in table.seconds])
-    if with_search:
-        report("the search table's own moves", searched.seconds)
+def measure(address, count, seconds, pause, with_search):
+    until = time.perf_counter() + seconds
+    with ThreadPoolExecutor(2 * count + 1) as threads:
+        search = with_search and threads.submit(watch_search, address, until)
+        tables = [threads.submit(play, address, i, until, pause, threads) for i in range(count)]
+        waits = [wait for table in tables for wait in table.result()]
+    report(f"{count} tables" + (", beside a search table" if search else ""), waits)
+    if search:
+        report("the search table's own moves", search.result())
 
 
 def main(
@@ -116,7 +128,7 @@ def main(
     with own_server(bot) as address:
         print(f"{'Milliseconds to a reply':34}{'replies':>8}{'median':>8}{'95%':>8}{'worst':>8}")
         for with_search in (False, True):
-            asyncio.run(measure(address, tables, seconds, pause, with_search))
+            measure(address, tables, seconds, pause, with_search)
 
 
 if __name__ == "__main__":

@@ -151,6 +151,18 @@ def test_a_bot_takes_a_limited_queue(monkeypatch):
     assert asyncio.run(crowd()) == "served"
 
 
+def test_a_network_gives_each_of_many_waiting_tables_its_own_move():
+    worker = lineup.Worker("neural", load_bot("neural"))
+    views = mover_views(VARIANTS["shelem"], [0]) + mover_views(VARIANTS["hokm"], [0])
+
+    async def crowd():
+        return await asyncio.gather(*map(worker.act, views))
+
+    for view, action in zip(views, asyncio.run(crowd()), strict=True):
+        shares = worker.bot.policy(view)  # equal shares may be tied either way in a batch
+        assert shares[action] == pytest.approx(shares[worker.bot.act(view)], abs=1e-5)
+
+
 def test_a_model_goes_by_its_stem_and_is_offered_for_the_rules_it_knows(tmp_path):
     model = ROOT / "checkpoints" / "hokm-2p.onnx"
     with served(tmp_path, [f"{model},level=easy", f"search,model={model}", "neural"]) as client:

@@ -3,17 +3,20 @@
 import asyncio
 import re
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
 from typing import TypeVar
 
 from ..bots import Bot, load_bot
 from ..bots.loading import split_spec
+from ..bots.neural import NeuralBot
 from ..bots.search import SearchBot
 from ..errors import quote, unknown
 from ..game import Game
 from ..playing.hints import hint_for
 from ..rules import HokmRules, Rules, ShelemRules
+from ..view import View
 from .refusal import Refusal
 
 T = TypeVar("T")
@@ -37,6 +40,7 @@ class Worker:
         self.name, self.bot = name, bot
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=f"bot {name}")
         self._waiting = 0
+        self._asked: SimpleQueue[tuple[View, Future[int]]] = SimpleQueue()
 
     def knows(self, rules: Rules) -> bool:
         try:
@@ -45,15 +49,35 @@ class Worker:
             return False
         return True
 
-    async def run(self, job: Callable[[Bot], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, job, self.bot)
+    async def act(self, view: View) -> int:
+        """A move at a table. A network answers all waiting tables at once, for little more."""
+        if len(legal := view.legal_actions()) == 1:
+            return legal[0]
+        if not isinstance(self.bot, NeuralBot):
+            return await asyncio.wrap_future(self._thread.submit(self.bot.act, view))
+        answer: Future[int] = Future()
+        answer.set_running_or_notify_cancel()
+        self._asked.put((view, answer))
+        self._thread.submit(self._answer_all)
+        return await asyncio.wrap_future(answer)
+
+    def _answer_all(self) -> None:
+        asked = [self._asked.get() for _ in range(self._asked.qsize())]
+        try:
+            actions = self.bot.act_batch(view for view, _ in asked)
+        except Exception as error:
+            for _, answer in asked:
+                answer.set_exception(error)
+        else:
+            for (_, answer), action in zip(asked, actions, strict=True):
+                answer.set_result(action)
 
     async def run_unless_busy(self, job: Callable[[Bot], T]) -> T:
         if self._waiting >= MAX_WAITING:
             raise Refusal(429, "busy", f"{MAX_WAITING} requests already wait for {self.name}.")
         self._waiting += 1
         try:
-            return await self.run(job)
+            return await asyncio.wrap_future(self._thread.submit(job, self.bot))
         finally:
             self._waiting -= 1
 

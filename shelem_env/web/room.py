@@ -26,8 +26,6 @@ from .seating import FIELD, Seating
 POLL_SECONDS = 10.0
 AWAY_SECONDS = 25.0
 """An open page asks again after each poll, so a silence this long means that it has gone."""
-SETTLE_SECONDS = 0.05
-"""How long a reply waits for the bots, so that quick ones answer within it."""
 KEPT_MOMENTS = 40
 
 log = logging.getLogger(__name__)
@@ -137,9 +135,10 @@ class Room:
             with contextlib.suppress(TimeoutError):
                 await asyncio.wait_for(self._changed.wait(), POLL_SECONDS)
 
-    async def settle(self) -> None:
+    async def settle(self, seconds: float) -> None:
+        """Wait a little for the bots, so that one reply can carry several of their moves."""
         if self._driver and not self._driver.done():
-            await asyncio.wait([self._driver], timeout=SETTLE_SECONDS)
+            await asyncio.wait([self._driver], timeout=seconds)
 
     def _own_seat(self, person: str) -> int:
         seat = self.seating.seat_of(person)
@@ -177,7 +176,7 @@ class Room:
     async def _bot_move(self) -> None:
         moves, view = self.match.moves, self.match.game.view(self.match.game.turn)
         try:
-            action = await self._bots[view.seat].run(lambda bot: bot.act(view))
+            action = await self._bots[view.seat].act(view)
         except Exception as error:  # it quotes the bot's cards, so it goes to the log alone
             log.error("Room %s: %s", self.seating.code, error)
             self.faults.add("bot_failed")

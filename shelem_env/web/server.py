@@ -1,6 +1,7 @@
 """Running the app under uvicorn."""
 
 import socket
+import sys
 from collections.abc import Collection
 
 import uvicorn
@@ -26,6 +27,7 @@ class Server(uvicorn.Server):
         app = create_app(house, hosts)
         super().__init__(uvicorn.Config(app, log_level="warning", timeout_keep_alive=30))
         self._house = house
+        sys.setswitchinterval(0.0005)  # how long a bot's thread may keep the event loop waiting
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._house.close()  # or Ctrl-C would wait for every open page's poll to run out

@@ -18,6 +18,8 @@ from .room import Room
 from .seating import Mode
 
 MAX_NAME = 24
+MOVE_WAIT, NEWS_WAIT = 0.08, 0.25
+"""Seconds that a reply waits for the bots. A person wants to see their own card land at once."""
 _DIRECTION_CONTROLS = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 
 
@@ -81,8 +83,9 @@ TheHouse = Annotated[House, Depends(_house)]
 Person = Annotated[str, Depends(_person)]
 
 
-async def _room(code: str, house: TheHouse, person: Person) -> Room:
-    room = house.room(code)
+async def _room(request: Request) -> Room:
+    person = await _person(request)  # nested dependencies would cost a fifth of each request
+    room = (await _house(request)).room(request.path_params["code"])
     room.visit(person)
     return room
 
@@ -116,7 +119,7 @@ async def look(
     """Given the revision that the page has, this waits for the next one."""
     if revision is not None:
         await room.wait_for_news(revision, max(after or 0, 0))
-    await room.settle()
+    await room.settle(NEWS_WAIT)
     return JSONResponse(room_reply(room, person, after))
 
 
@@ -141,7 +144,7 @@ async def leave(room: TheRoom, person: Person) -> Response:
 @router.post("/rooms/{code}/play")
 async def play(body: Play, room: TheRoom, person: Person) -> Response:
     room.play(person, body.moves, body.actions)
-    await room.settle()
+    await room.settle(MOVE_WAIT)
     return JSONResponse(room_reply(room, person, body.moves))
 
 
