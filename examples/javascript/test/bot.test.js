@@ -12,7 +12,7 @@ env.wasm.numThreads = 1;
 
 const CLOSE = 1e-4; // WebAssembly and native code round differently
 const SHELEM_HOUSE = {
-  target: 615,
+  target: 330,
   trump_by: "lead",
   made_scores: "bid",
   sweep_scores: "double_bid",
@@ -21,7 +21,7 @@ const SHELEM_HOUSE = {
 };
 const MATCHES = {
   shelem: [{}, SHELEM_HOUSE],
-  "shelem-jokers": [{ jokers: true }],
+  "shelem-jokers": [{ target: 400, jokers: true }],
   hokm: [{}, { target: 3, no_trump_calls: true }],
   "hokm-3p": [{ target: 3, players: 3 }],
   "hokm-2p": [{ target: 3, players: 2 }],
