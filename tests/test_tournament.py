@@ -83,6 +83,13 @@ def test_bootstrap_intervals_match_students_and_compare_bots_on_the_same_deals()
     assert (better["first_in_resamples"], worse["first_in_resamples"]) == (1, 0)
 
 
+@pytest.mark.parametrize(("results", "is_wide"), [([0] * 40, 1), ([0, 0.1], 1), ([0, 0.1] * 20, 0)])
+def test_a_rating_from_few_or_equal_results_is_left_in_doubt(results, is_wide):
+    schedule = make_schedule(HokmRules(), len(results), None, None, 0)
+    low, high = ratings(np.tile(results, (2, 2, 1)).astype(float), schedule)[0]["ci95"]
+    assert (high - low > 0.5) == is_wide
+
+
 @pytest.mark.parametrize("rules", [ShelemRules(), HokmRules()], ids=["shelem", "hokm"])
 def test_statistics_agree_with_the_records(rules, tmp_path):
     standings = tournament(rules, ["heuristic", "random"], deals=60, records=tmp_path / "r")
@@ -150,6 +157,9 @@ def test_a_folder_stands_for_its_models_of_this_game(tmp_path, caplog):
     standings = tournament(HokmRules(), [str(tmp_path), f"{tmp_path},level=easy"], deals=2)
     names = ["a+b.onnx", "a+b.onnx,level=easy", "c.ONNX", "c.ONNX,level=easy"]
     assert sorted(standings["bots"]) == [str(tmp_path / name) for name in names]
+    text = Page(report_html(standings)).text
+    assert "a+b.onnx,level=easy" in text
+    assert str(tmp_path) not in text
     assert "d.onnx plays shelem, not hokm" in caplog.text
 
 

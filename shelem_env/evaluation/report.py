@@ -1,9 +1,11 @@
 """A tournament's standings as one HTML page that needs no other file."""
 
 from functools import partial
+from pathlib import PurePath
 
 import jinja2
 
+from ..bots.loading import split_spec
 from ..rules import make_rules
 from . import figures
 from .plots import BLUNDER_TITLES, blunders_plot, ratings_plot
@@ -24,7 +26,17 @@ def _shade(table: list[list[Json | None]], even: float, cell: Json) -> str:
     return f"rgb({colour} / {0.5 * abs(cell['mean'] - even) / most:.2f})"
 
 
+def _short_names(names: list[str]) -> list[str]:
+    """Models by their file names alone, if that still tells all the bots apart."""
+    short = [
+        PurePath(name).name if split_spec(name)[0].lower().endswith(".onnx") else name
+        for name in names
+    ]
+    return short if len(set(short)) == len(short) else names
+
+
 def report_html(standings: Json) -> str:
+    standings = standings | {"bots": _short_names(standings["bots"])}
     game, is_matches = standings["game"], "matches" in standings
     even = 1 / make_rules(game, standings["rules"]).teams if is_matches else 0
     kinds = _possible_blunders(standings)

@@ -12,6 +12,8 @@ from .intervals import TAIL, Interval, bootstrap_means, mean_interval, widened
 from .schedule import Schedule
 
 Json = dict[str, Any]
+LEAST_TO_RESAMPLE = 30
+"""With fewer deals, the bootstrap alone gives intervals that are too narrow."""
 
 
 def estimate(results: Floats, bounds: Interval) -> Json:
@@ -29,14 +31,13 @@ def ratings(versus: Floats, schedule: Schedule) -> list[Json]:
     is_best = np.isclose(resampled, resampled.max(axis=1, keepdims=True))
     firsts = (is_best / is_best.sum(axis=1, keepdims=True)).mean(axis=0)
     intervals = np.quantile(resampled, [TAIL, 1 - TAIL], axis=0).T
-    return [
-        {
-            "mean": float(mean),
-            "ci95": list(widened(mean, (low, high), schedule.count, schedule.bounds)),
-            "first_in_resamples": float(first),
-        }
-        for mean, (low, high), first in zip(results.mean(axis=1), intervals, firsts, strict=True)
-    ]
+    rated = []
+    for mean, (low, high), first in zip(results.mean(axis=1), intervals, firsts, strict=True):
+        if schedule.count < LEAST_TO_RESAMPLE or np.isclose(low, high):
+            low, high = widened(mean, (low, high), schedule.count, schedule.bounds)
+        interval = [float(low), float(high)]
+        rated.append({"mean": float(mean), "ci95": interval, "first_in_resamples": float(first)})
+    return rated
 
 
 def versus_table(versus: Floats, bounds: Interval) -> list[list[Json | None]]:
