@@ -67,6 +67,6 @@ def luck(model, game, seats, move, usual, rng):
     """By how much `move` does better against `usual` in this deal than in those like it."""
     alike = alike_tables(model, game, seats, rng)
     states = np.concatenate([game._states, alike], dtype=alike.dtype)
-    results = play_out(model, states, np.array([move, usual]), solved_tricks=0)
-    ours, usuals = margins(game.rules, results, game.turn % game.rules.teams)
+    results, _ = play_out(model, states, np.array([move, usual]))
+    ours, usuals = margins(results, game.turn % game.rules.teams)
     return float((ours - usuals)[0] - (ours - usuals)[1:].mean())

@@ -12,52 +12,76 @@ from ..view import View
 
 UNIT = {"hokm": 1.0, "shelem": 100.0}
 """By game: the size of a hand's result. The figures below are in these units."""
-LOSS_PER_NAT, DOUBT, DOUBT_PER_NAT = 0.02, 0.03, 0.005
-NOISE = 0.7
-PRICE = 0.5
+LOSS_PER_NAT = 0.015
+"""What a move is expected to lose for each factor of e by which the policy likes it less."""
+DOUBT, DOUBT_BEFORE_PLAY, DOUBT_AT_THE_END = 0.04, 0.07, 0.08
+"""How far off that may be: at the first trick, before it, and at the last."""
+BIAS = 0.02
+"""The error that more play-outs do not remove: beliefs and `value` are not exact."""
+NOISE, NOISE_WEIGHT = 0.35, 4
+"""The guess at one play-out's noise, and how many play-outs that guess counts as."""
+PRICE = 0.002
+"""The gain that is worth a whole budget."""
+ENDING = 4
+"""With this many cards in hand or fewer, play-outs are so short that every move gets some."""
 
 
 class Evidence:
     """What is known of a view's candidate moves, of which the first is the network's."""
 
     def __init__(self, view: View, shares: Reals) -> None:
-        self._unit = UNIT[view.rules.game]
-        gaps = np.log(shares[0] / np.maximum(shares, 1e-6))
-        self._prior_means = -LOSS_PER_NAT * gaps
-        self._prior_variances = (DOUBT + DOUBT_PER_NAT * gaps) ** 2
+        self._unit, held = UNIT[view.rules.game], len(view.hand)
+        doubt = np.interp(
+            sum(view.tricks) / (sum(view.tricks) + held), (0, 1), (DOUBT, DOUBT_AT_THE_END)
+        )
+        self._prior_variance = (doubt if view.phase == "play" else DOUBT_BEFORE_PLAY) ** 2
+        self._prior_means = LOSS_PER_NAT * np.log(np.clip(shares / shares[0], 1e-6, 1))
+        self._is_ending = view.phase == "play" and held <= ENDING
         self._counts, self._sums, self._squares = np.zeros((3, len(shares)))
         self._open: Wholes = np.arange(len(shares))
 
-    def add(self, moves: Wholes, worths: Reals) -> None:
-        """Take in results of shape [moves, worlds], where `moves[0]` is the network's."""
+    def add(self, moves: Wholes, worths: Reals, weights: Reals) -> None:
+        """Take in the `Outcomes` of `moves`, of which the first is the network's."""
         gains = (worths - worths[0]) / self._unit
-        self._counts[moves] += gains.shape[1]
-        self._sums[moves] += gains.sum(axis=1)
-        self._squares[moves] += (gains**2).sum(axis=1)
+        self._counts[moves] += weights.sum()
+        self._sums[moves] += gains @ weights
+        self._squares[moves] += gains**2 @ weights
 
-    def _posterior(self) -> tuple[Reals, Reals, Reals]:
-        """Each move's expected gain, the variance of that, and the variance of one play-out."""
-        scatter = self._squares - self._sums**2 / np.maximum(self._counts, 1)
-        noise = (scatter + NOISE**2) / (self._counts + 1)
-        variances = 1 / (1 / self._prior_variances + self._counts / noise)
-        means = variances * (self._prior_means / self._prior_variances + self._sums / noise)
-        return means, variances, noise
+    def _seen(self) -> Reals:
+        return np.asarray(self._sums / np.maximum(self._counts, 1e-9))
+
+    def _credit(self, counts: Reals) -> Reals:
+        """The share of each move's estimate that so many play-outs would take from the prior."""
+        scatter = self._squares - self._sums * self._seen()
+        noise = (scatter + NOISE_WEIGHT * NOISE**2) / (self._counts + NOISE_WEIGHT)
+        signal = counts * self._prior_variance
+        return np.asarray(signal / (signal + counts * BIAS**2 + noise))
+
+    def _gains(self) -> Reals:
+        return self._prior_means + self._credit(self._counts) * (self._seen() - self._prior_means)
+
+    def best(self) -> int:
+        return int(np.argmax(self._gains()))
 
     def worth_testing(self, left: int, budget: int) -> Wholes:
-        """The network's move, then those that `left` more of the budget's worlds might promote."""
-        if not left or len(self._open) == 1:
+        """The network's move, then those that are worth trying in `left` more worlds."""
+        if not left:
             return self._open[:1]
-        means, variances, noise = self._posterior()
-        second, first = np.sort(means)[-2:]
-        behind = np.where(means == first, first - second, first - means)
-        reach = variances / np.sqrt(variances + noise / left)
-        z = behind / reach
-        payoff = reach * (np.exp(-z * z / 2) / np.sqrt(2 * np.pi) - z * ndtr(-z))
-        is_open = payoff > PRICE * left / budget**2
-        is_open[[0, self.best()]] = True, is_open[1:].any()
+        if self._is_ending and left == budget:
+            return self._open
+        gains, best = self._gains(), self.best()
+        behind = np.where(
+            gains == gains[best], gains[best] - np.sort(gains)[-2], gains[best] - gains
+        )
+        # `reach` is how far the rest of the budget would typically move each estimate.
+        reach = np.sqrt(
+            self._prior_variance * (self._credit(self._counts + left) - self._credit(self._counts))
+        )
+        payoff = reach * np.exp(-((behind / reach) ** 2) / 2) / np.sqrt(2 * np.pi) - behind * ndtr(
+            -behind / reach
+        )
+        is_open = payoff > PRICE * left / budget
+        is_open[best] |= is_open[1:].any()
         is_open[0] = True
         self._open = self._open[is_open[self._open]]
         return self._open
-
-    def best(self) -> int:
-        return int(np.argmax(self._posterior()[0]))

@@ -1,68 +1,84 @@
 """Trying moves in sampled deals, with the network in every seat."""
 
 import math
-import time
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..engine import playouts
-from ..engine.row import ROW_SIZE
+from ..engine.row import ROW_SIZE, SEAT
 from ..engine.sampling import Reals, Wholes
 from ..engine.solver import new_solver
 from ..engine.state import Records
+from ..rules import rule_set
 from ..view import View
-from ..worlds import Sampler
+from .beliefs import Beliefs, run_once_each
 from .model import Model
 from .stakes import margins, worths
 
-SOLVED_TRICKS = 3
-"""The solver finishes a play-out from this many tricks before the end."""
+SOLVED_TRICKS, ALWAYS_SOLVED_TRICKS, PLAYED_TRICKS = 4, 2, 3
+"""The solver plays the last four tricks, but the network the next three, short of the last two.
+
+The solver sees every card, so near the present it would favour moves that put off a guess.
+"""
+FADE = 0.85
+"""Each of the seat's own later estimates takes 15% of the weight that the result still has."""
 
 
-def run_once_each(model: Model, rows: NDArray[np.int32], keys: Wholes, output: str) -> NDArray[Any]:
-    """One output of the model, without running equal rows twice."""
-    _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return model.run(rows[first], output)[0][inverse]
+def first_solved_trick(view: View) -> int:
+    """How many tricks are over when the solver takes on a play-out."""
+    tricks = int(rule_set(view.rules)["hand_size"][0])
+    played = max(tricks - SOLVED_TRICKS, sum(view.tricks) + PLAYED_TRICKS)
+    return min(played, tricks - ALWAYS_SOLVED_TRICKS)
 
 
 def play_out(
-    model: Model,
-    worlds: Records,
-    moves: Wholes,
-    deadline: float = math.inf,
-    solved_tricks: int = SOLVED_TRICKS,
-) -> Wholes:
-    """The hand's scores after each move at each table, [moves, tables, teams]."""
-    sizes, solver = worlds["public"]["rules"], new_solver()
-    solve_from = int(sizes["hand_size"][0]) - solved_tricks
+    model: Model, worlds: Records, moves: Wholes, solve_from: int = 99, deadline: float = math.inf
+) -> tuple[Wholes, Reals]:
+    """The hand's scores after each move at each table, [moves, tables, teams], and their luck.
+
+    Luck, [moves, tables], is the mover's margin less a blend of it with the `value` that the same
+    seat saw at its later turns. Those are expectations of the margin from a view that includes
+    the present one, so luck is about zero on average. Other seats' estimates lack that property.
+    """
+    rules, seat = worlds["public"]["rules"][0], int(worlds["public"]["turn"][0])
     states = worlds.take(np.tile(np.arange(len(worlds)), len(moves)))
     live, actions = np.arange(len(states)), np.repeat(moves, len(worlds))
     rows, keys = np.empty((len(states), ROW_SIZE), np.int32), np.empty(len(states), np.int64)
+    outputs = [name for name in ("action", "value") if name in model.outputs]
+    foreseen, unforeseen, solver = np.zeros(len(states)), np.ones(len(states)), new_solver()
     while waiting := playouts.play_on(states, live, actions, solve_from, *solver, rows, keys):
-        if time.perf_counter() > deadline:
-            raise TimeoutError
-        live = live[:waiting]
-        actions = run_once_each(model, rows, keys[:waiting], "action").astype(np.int64)
-    return states["result"][:, : sizes["teams"][0]].reshape(len(moves), len(worlds), -1)
+        chosen, *values = run_once_each(model, rows, keys[:waiting], deadline, *outputs)
+        live, actions = live[:waiting], chosen.astype(np.int64)
+        if values:
+            taken = (1 - FADE) * unforeseen[live] * (rows[:waiting, SEAT] == seat)
+            foreseen[live] += taken * values[0]
+            unforeseen[live] -= taken
+    results = states["result"][:, : rules["teams"]]
+    luck = (1 - unforeseen) * margins(results, seat % rules["teams"]) - foreseen
+    return results.reshape(len(moves), len(worlds), -1), luck.reshape(len(moves), -1)
+
+
+class Outcomes(NamedTuple):
+    """How some moves turned out for the mover's team, all in the same deals."""
+
+    points: Reals  # [moves, deals]: its score less the others'
+    worths: Reals  # [moves, deals]: the same, by what it does to the match
+    weights: Reals  # [deals]: they add up to the number of equal deals that these are worth
 
 
 class Playouts:
     """The deals that one view allows, and how its moves turn out in them."""
 
     def __init__(self, model: Model, view: View, rng: np.random.Generator) -> None:
-        self._model, self._view, self._rng = model, view, rng
-        holders = None
-        if "holders" in model.outputs:
-            holders = model.run(view.to_array()[None], "holders")[0][0]
-        self._sampler = Sampler(view._known, holders)
+        self._model, self._view, self._beliefs = model, view, Beliefs(model, view, rng)
 
-    def sample(self, moves: Wholes, worlds: int, deadline: float = math.inf) -> tuple[Reals, Reals]:
-        """The points and the worth of each move in the same new deals, both [moves, worlds]."""
-        placings, _ = self._sampler.placings(worlds, self._rng)
-        placings, inverse = np.unique(placings, axis=0, return_inverse=True)
-        states = self._sampler.tables(placings, self._rng)
-        results = play_out(self._model, states, moves, deadline)[:, inverse.ravel()]
-        rules, team = self._view.rules, self._view.seat % self._view.rules.teams
-        return margins(rules, results, team), worths(rules, self._view.scores, results, team)
+    def sample(self, moves: Wholes, worlds: int, deadline: float = math.inf) -> Outcomes:
+        """Play each move out in about `worlds` new deals. Past `deadline`, raises TimeoutError."""
+        states, weights = self._beliefs.draw(worlds, deadline)
+        view, team = self._view, self._view.seat % self._view.rules.teams
+        results, luck = play_out(self._model, states, moves, first_solved_trick(view), deadline)
+        points, worth = margins(results, team), worths(view.rules, view.scores, results, team)
+        spread = points - points.mean()
+        worth_of_a_point = (spread * worth).sum() / max((spread**2).sum(), 1)
+        return Outcomes(points - luck, worth - worth_of_a_point * luck, weights)

@@ -102,10 +102,12 @@ class SearchBot(Bot):
             size = min(max(done, FIRST_ROUND), LARGEST_ROUND, self.worlds - done)
             playouts = playouts or Playouts(model, view, view_rng(self._seed, view))
             try:
-                _, worths = playouts.sample(moves[open_moves], size, started + self.seconds)
+                _, worths, weights = playouts.sample(
+                    moves[open_moves], size, started + self.seconds
+                )
             except TimeoutError:
                 break
-            evidence.add(open_moves, worths)
+            evidence.add(open_moves, worths, weights)
             done += size
         return int(moves[evidence.best()])
 

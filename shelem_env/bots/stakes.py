@@ -13,10 +13,10 @@ POINTS_SHARE = 0.1
 """The weight of plain points, so that a match that is as good as decided is still played well."""
 
 
-def margins(rules: Rules, results: NDArray[np.int64], team: int) -> Reals:
+def margins(results: NDArray[np.int64], team: int) -> Reals:
     """A team's score less the mean of the others', for results of shape [..., teams]."""
     mine = results[..., team]
-    return np.asarray(mine - (results.sum(axis=-1) - mine) / (rules.teams - 1))
+    return np.asarray(mine - (results.sum(axis=-1) - mine) / (results.shape[-1] - 1))
 
 
 def _scale(rules: Rules, totals: NDArray[np.int64]) -> Reals:
@@ -37,4 +37,4 @@ def worths(rules: Rules, scores: tuple[int, ...], results: NDArray[np.int64], te
     before, teams = np.array(scores), rules.teams
     change = (_chances(rules, before + results) - _chances(rules, before))[..., team]
     in_points = change * _scale(rules, before) * teams**2 / (teams - 1)
-    return np.asarray((1 - POINTS_SHARE) * in_points + POINTS_SHARE * margins(rules, results, team))
+    return np.asarray((1 - POINTS_SHARE) * in_points + POINTS_SHARE * margins(results, team))

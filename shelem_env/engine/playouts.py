@@ -14,7 +14,7 @@ from .row import ACTIONS, BY, write_row
 from .sampling import Wholes
 from .shelem import score_shelem
 from .solver import Solver, can_take, load, most_units, sure_gain
-from .state import NONE, PLAY, SHELEM, Records, State
+from .state import NONE, PLAY, SHELEM, Public, Records, State
 
 Rows = NDArray[np.int32]
 
@@ -102,22 +102,29 @@ def play_on(
 
 
 @kernel
-def recall(states: Records, live: Wholes, step: int, rows: Rows, keys: Wholes) -> int:
-    """The rows from which the card at `step` of the history was played, where it was not forced.
-
-    Those tables move to the front of `live`, as in `play_on`.
-    """
-    public = states[0].public
-    seat, card = int(public.by[step]), action_card(int(public.actions[step]))
-    since = suit = 0
-    for later in range(step, public.length):
-        if public.by[later] == seat and action_card(int(public.actions[later])) != NONE:
-            since |= 1 << action_card(int(public.actions[later]))
+def suit_to_follow(public: Public, card: int) -> int:
+    """The cards of the suit led to the trick that `card` is in; none if it was the lead."""
     leads = public.leads & ~(1 << card)
     while leads:
         if public.trick_of[lowest(leads)] == public.trick_of[card]:
-            suit = cards_of(suit_of(lowest(leads), public.trump), public.trump)
+            return cards_of(suit_of(lowest(leads), public.trump), public.trump)
         leads &= leads - 1
+    return 0
+
+
+@kernel
+def recall(states: Records, live: Wholes, step: int, rows: Rows, keys: Wholes) -> int:
+    """The rows from which the action at `step` was chosen, at the tables where it was not forced.
+
+    It must be a card played, or a call in the auction by a seat that has no widow. The tables move
+    to the front of `live`, as in `play_on`.
+    """
+    public = states[0].public
+    seat, card = int(public.by[step]), action_card(int(public.actions[step]))
+    suit, since = 0 if card == NONE else suit_to_follow(public, card), 0
+    for later in range(step, public.length):
+        if public.by[later] == seat and action_card(int(public.actions[later])) != NONE:
+            since |= 1 << action_card(int(public.actions[later]))
     waiting = 0
     for k in range(len(live)):
         private = states[live[k]].seats[seat]

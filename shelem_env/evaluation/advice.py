@@ -8,7 +8,7 @@ from scipy.special import stdtrit
 from ..bots import Bot
 from ..bots.model import Model, shipped_model
 from ..bots.neural import NeuralBot
-from ..bots.playouts import Playouts
+from ..bots.playouts import Outcomes, Playouts
 from ..bots.search import LARGEST_ROUND, SearchBot, groups_of, ranked_moves, view_rng
 from ..engine.sampling import Reals, Wholes
 from ..view import View
@@ -39,17 +39,20 @@ def judge_of(bot: Bot, view: View) -> Model:
 
 def try_moves(
     model: Model, view: View, moves: Wholes, worlds: int, seed: int, trial: int = 1
-) -> tuple[Reals, Reals]:
-    """Points and worths, [moves, worlds]. Each `trial` has deals of its own, and so has search."""
+) -> Outcomes:
+    """Play moves out in the same deals. Each `trial` has deals of its own, and so has search."""
     playouts = Playouts(model, view, view_rng(seed, view, trial))
     sizes = [min(LARGEST_ROUND, worlds - done) for done in range(0, worlds, LARGEST_ROUND)]
-    points, worths = np.concatenate([playouts.sample(moves, size) for size in sizes], axis=2)
-    return points, worths
+    rounds = [playouts.sample(moves, size) for size in sizes]
+    return Outcomes(*(np.concatenate(parts, axis=-1) for parts in zip(*rounds, strict=True)))
 
 
-def interval(values: Reals) -> Interval:
-    half = stdtrit(len(values) - 1, 1 - TAIL) * values.std(ddof=1) / np.sqrt(len(values))
-    return float(values.mean() - half), float(values.mean() + half)
+def estimate(values: Reals, weights: Reals) -> tuple[float, Interval]:
+    """A weighted mean and its 95% interval, which allows for the sampling alone."""
+    mean, freedom = float(np.average(values, weights=weights)), max(weights.sum() - 1, 1)
+    variance = np.average((values - mean) ** 2, weights=weights)
+    half = float(stdtrit(freedom, 1 - TAIL) * np.sqrt(variance / freedom))
+    return mean, (mean - half, mean + half)
 
 
 def advise(view: View, bot: Bot, *, alternatives: int, worlds: int, seed: int) -> list[Move]:
@@ -60,18 +63,10 @@ def advise(view: View, bot: Bot, *, alternatives: int, worlds: int, seed: int) -
     is_advised = groups[moves] == groups[action]
     order = np.argsort(~is_advised, kind="stable")[: 1 + alternatives]
     moves, shares = np.where(is_advised, action, moves)[order], shares[order]
-    points, _ = try_moves(model, view, moves, worlds, seed)
-    advised, *others = (
-        Move(
-            action=move,
-            equivalents=tuple(
-                a for a in view.legal_actions() if groups[a] == groups[move] and a != move
-            ),
-            probability=float(share),
-            expected=float(scores.mean()),
-            gain=float((scores - points[0]).mean()),
-            gain_ci95=interval(scores - points[0]),
-        )
-        for move, share, scores in zip(moves.tolist(), shares, points, strict=True)
-    )
-    return [advised, *sorted(others, key=lambda move: -move.expected)]
+    points, _, weights = try_moves(model, view, moves, worlds, seed)
+    listed = []
+    for move, share, scores in zip(moves.tolist(), shares.tolist(), points, strict=True):
+        alike = tuple(a for a in view.legal_actions() if groups[a] == groups[move] and a != move)
+        gain, gain_ci95 = estimate(scores - points[0], weights)
+        listed.append(Move(move, alike, share, estimate(scores, weights)[0], gain, gain_ci95))
+    return [listed[0], *sorted(listed[1:], key=lambda move: -move.expected)]

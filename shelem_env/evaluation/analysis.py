@@ -9,7 +9,7 @@ from ..bots import Bot
 from ..bots.search import burials_left, groups_of
 from ..game import Game
 from ..view import View
-from .advice import interval, judge_of, try_moves
+from .advice import estimate, judge_of, try_moves
 from .intervals import Interval
 
 SCREENING_WORLDS = 64
@@ -55,12 +55,10 @@ def _judge(
 ) -> tuple[Mistake, Interval]:
     """The cost in points, and the interval for the cost to the match."""
     view, moves = decision.view, np.array([better, decision.played])
-    points, worths = try_moves(judge_of(bot, view), view, moves, worlds, seed, trial)
-    costs = points[0] - points[1]
-    mistake = Mistake(
-        decision, better, float(points[0].mean()), float(costs.mean()), interval(costs)
-    )
-    return mistake, interval(worths[0] - worths[1])
+    points, worths, weights = try_moves(judge_of(bot, view), view, moves, worlds, seed, trial)
+    expected, _ = estimate(points[0], weights)
+    mistake = Mistake(decision, better, expected, *estimate(points[0] - points[1], weights))
+    return mistake, estimate(worths[0] - worths[1], weights)[1]
 
 
 def find_suspects(decisions: Iterable[Decision], bot: Bot, seed: int) -> list[Mistake]:

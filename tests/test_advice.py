@@ -1,0 +1,137 @@
+"""`shelem advise` and `shelem analyze`."""
+
+import json
+import sys
+
+import pytest
+
+from shelem_env import Game, View, action_id, action_text, cli, load_bot
+from shelem_env.evaluation.advice import advise
+from shelem_env.evaluation.analysis import decisions_of, find_suspects
+from support import VARIANTS, mover_views, positions
+
+SUITS = {suit: " ".join(rank + suit for rank in "AKQJT98765432") for suit in "CDHS"}
+
+
+@pytest.fixture
+def shelem(monkeypatch, capsys):
+    """Run the command in this process; gives its exit status, output and errors."""
+
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["shelem", *map(str, arguments)])
+        monkeypatch.setattr(sys, "path", list(sys.path))
+        monkeypatch.setattr(cli.app, "registered_commands", [])
+        with pytest.raises(SystemExit) as stopped:
+            cli.main()
+        return stopped.value.code or 0, *capsys.readouterr()
+
+    return run
+
+
+def all_the_spades():
+    """Seat 0 is to name trump, and would take every trick with spades."""
+    return Game("hokm", dealer=3, deals=[[SUITS[suit] for suit in "SCDH"]], seed=0)
+
+
+def saved(path, text):
+    path.write_text(text, encoding="utf-8-sig")
+    return path
+
+
+def test_advice_lists_the_move_and_what_the_alternatives_score(shelem, tmp_path):
+    file = saved(tmp_path / "view.json", all_the_spades().view(0).to_json())
+    status, out, _ = shelem("advise", file, "--json", "--worlds", 32, "--bot", "search,worlds=32")
+    advice = json.loads(out)
+    best, *others = advice["moves"]
+    assert (status, advice["action"], best["action"], best["gain"]) == (0, "trump:S", "trump:S", 0)
+    assert {move["action"] for move in others} == {"trump:C", "trump:D", "trump:H"}
+    assert sum(move["probability"] for move in advice["moves"]) == pytest.approx(1, abs=1e-4)
+    for move in others:
+        assert move["expected"] - best["expected"] == pytest.approx(move["gain"])
+        assert move["gain_ci95"][0] < move["gain"] < min(0, move["gain_ci95"][1])
+    assert "Best: trump:S" in shelem("advise", file, "--worlds", 16, "--bot", "heuristic")[1]
+
+
+@pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+def test_advice_covers_each_legal_move_once(rules):
+    view = next(v for v in mover_views(rules, [0])[::-1] if len(v.legal_actions()) > 3)
+    moves = advise(view, load_bot("random", seed=0), alternatives=99, worlds=2, seed=0)
+    assert moves[0].action == load_bot("random", seed=0).act(view)
+    assert sorted(a for m in moves for a in (m.action, *m.equivalents)) == view.legal_actions()
+
+
+def test_analysis_finds_the_blunder_and_judges_only_what_the_seat_knew(shelem, tmp_path):
+    game = all_the_spades()
+    game.play("trump:H")
+    first_five = SUITS["S"].split()[:5]
+    rest = [card for suit in "SCDH" for card in SUITS[suit].split() if card not in first_five]
+    lucky = Game(
+        "hokm", dealer=3, deals=[[first_five + rest[39:], *(rest[i:39:3] for i in range(3))]]
+    )
+    lucky.play("trump:H")
+    options = "--bot", "search,worlds=32", "--worlds", 64
+    reports = [
+        json.loads(
+            shelem("analyze", saved(tmp_path / "r.json", g.to_json()), "--json", *options)[1]
+        )
+        for g in (game, lucky)
+    ]
+    (mistake,) = reports[0]["mistakes"]
+    assert reports[1]["mistakes"] == [mistake]
+    assert [mistake[key] for key in ("hand", "action", "seat")] == [1, 1, 0]
+    assert (mistake["played"], mistake["better"]) == ("trump:H", "trump:S")
+    assert 0 < mistake["cost_ci95"][0] < mistake["cost"]
+    assert View.from_json(json.dumps(mistake["view"])) == all_the_spades().view(0)
+    text = shelem("analyze", tmp_path / "r.json", *options)[1]
+    assert "Hand 1, action 1: seat 0 chose trump:H; better was trump:S" in text
+    assert "0 decisions" in shelem("analyze", tmp_path / "r.json", "--seat", 1)[1]
+
+
+@pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+def test_decisions_are_numbered_as_in_the_record(rules):
+    *_, game = positions(rules, 0, hands=3)
+    hands = json.loads(game.to_json())["hands"]
+    decisions = list(decisions_of(game))
+    for decision in decisions:
+        actions = hands[decision.hand - 1]["actions"]
+        assert action_id(actions[decision.number - 1]) == decision.played
+        assert len(json.loads(decision.view.to_json())["actions"]) == decision.number - 1
+    assert list(decisions_of(game, 1, 2)) == [
+        decision for decision in decisions if (decision.view.seat, decision.hand) == (1, 2)
+    ]
+
+
+def test_burying_the_same_cards_in_another_order_is_no_mistake():
+    bot, game = load_bot("heuristic"), Game("shelem", seed=0)
+    for action in ("bid:100", "pass", "pass", "pass"):
+        game.play(action)
+    other = Game.from_json(game.to_json())
+    while game.phase == "bury":
+        game.play(bot.act(game.view(game.turn)))
+    for _, card in list(game.decisions())[:3:-1]:
+        other.play(action_text(card))
+    burials = [each for each in decisions_of(other) if each.view.phase == "bury"]
+    assert [len(each.buried_later) for each in burials] == [3, 2, 1, 0]
+    assert not find_suspects(burials[:1], bot, seed=0)
+
+
+def test_bad_input_gets_one_message_that_says_where(shelem, tmp_path):
+    game = all_the_spades()
+    for action in ("trump:S", "AS", "2C"):
+        game.play(action)
+    view, record, file = game.view(2).to_json(), game.to_json(), tmp_path / "input.json"
+    for command, text, options, message in [
+        ("advise", view.replace('"2C"', '"AS"'), [], "action 3 of the view: seat 1 cannot have"),
+        ("advise", game.view(0).to_json(), [], "seat 0 cannot act: it is seat 2's turn"),
+        ("advise", view[:40], [], "cut short"),
+        ("advise", record, [], 'no "seat" field'),
+        ("advise", view + " " * 70_000, [], "limit of 64 KB"),
+        ("advise", view, ["--bot", "serch"], "Did you mean 'search'"),
+        ("analyze", record.replace('"2C"]', '"2D"]'), [], "hand 1, action 3: seat 1 cannot play"),
+        ("analyze", view, [], 'no "hands" field'),
+        ("analyze", record, ["--seat", 4], "--seat must be a whole number from 0 to 3"),
+        ("analyze", record, ["--hand", 2], "--hand must be a whole number from 1 to 1"),
+    ]:
+        status, out, errors = shelem(command, saved(file, text), *options)
+        assert (status, out, errors.count("\n")) == (1, "", 1)
+        assert message in errors

@@ -1,0 +1,235 @@
+"""The search bot. Nothing here depends on how well the shipped networks play."""
+
+import copy
+import json
+import pickle
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from shelem_env import Game, HokmRules, ShelemRules, load_bot
+from shelem_env.bots.evidence import Evidence
+from shelem_env.bots.model import shipped_model
+from shelem_env.bots.playouts import Playouts, play_out
+from shelem_env.bots.search import SearchBot
+from shelem_env.bots.stakes import worths
+from support import ROOT, VARIANTS, mover_views, positions
+
+each_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+HOKM, SHELEM = VARIANTS["hokm"], VARIANTS["shelem"]
+
+
+class Undecided:
+    """A model with no `holders` or `value`: all moves are as likely, and it makes the first."""
+
+    outputs = frozenset({"probabilities", "action"})
+
+    def __init__(self, rules):
+        self.real, self.rows = shipped_model(rules), 0
+
+    def check(self, rules):
+        pass
+
+    def run(self, rows, *outputs):
+        self.rows += len(rows)
+        legal = self.real.run(rows, "probabilities")[0] > 0
+        made = {"probabilities": legal / legal.sum(1, keepdims=True), "action": legal.argmax(1)}
+        return [made[name] for name in outputs]
+
+
+def one_of_each_phase(rules, seed=1):
+    """The last decision of each phase before the play, and two in it."""
+    games = {}
+    for game in positions(rules, seed):
+        view = game.view(game.turn)
+        if len(view.legal_actions()) > 1:
+            games[view.phase, view.phase == "play" and len(view.hand) < 6] = copy.deepcopy(game)
+    return list(games.values())
+
+
+@each_variant
+def test_reshuffling_unseen_cards_never_changes_a_seeded_move(rules):
+    bot = SearchBot(Undecided(rules), worlds=4, seed=3)
+    for game in one_of_each_phase(rules):
+        view = game.view(game.turn)
+        move = bot.act(view)
+        assert move in view.legal_actions()
+        reshuffled = view.sample_games(1, seed=0)[0]
+        assert reshuffled.to_json() != game.to_json()
+        assert SearchBot(Undecided(rules), worlds=4, seed=3).act(reshuffled.view(view.seat)) == move
+
+
+@each_variant
+def test_a_play_out_ends_as_the_network_would_end_the_hand(rules):
+    network = load_bot("neural")
+    for game in one_of_each_phase(rules)[::2]:
+        move = game.legal_actions()[-1]
+        result, _ = play_out(shipped_model(rules), game._states, np.array([move]))
+        game.play(move)
+        while not game.is_over:
+            game.play(network.act(game.view(game.turn)))
+        assert tuple(result[0, 0]) == game.hand_scores[0]
+
+
+@each_variant
+def test_the_shipped_network_is_searched_under_every_variant(rules):
+    for game in one_of_each_phase(rules)[-2:]:
+        view = game.view(game.turn)
+        moves, rng = np.array(view.legal_actions()[:2]), np.random.default_rng(0)
+        points, worth, weights = Playouts(shipped_model(rules), view, rng).sample(moves, 4)
+        assert points.shape == worth.shape == (2, len(weights))
+        assert np.isfinite(worth).all()
+        assert load_bot("search,worlds=4", seed=0).act(view) in view.legal_actions()
+
+
+def test_a_move_depends_on_the_seed_and_not_on_order_threads_or_copies():
+    views = mover_views(HOKM, [0])[22:34]
+    bot = SearchBot(Undecided(HOKM), worlds=4, seed=1)
+    moves = bot.act_batch(views)
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(bot.act, views[::-1])) == moves[::-1]
+    assert SearchBot(Undecided(HOKM), worlds=4, seed=2).act_batch(views) != moves
+    shipped = load_bot("search,worlds=4", seed=1)
+    assert pickle.loads(pickle.dumps(shipped)).act_batch(views[-3:]) == shipped.act_batch(
+        views[-3:]
+    )
+
+
+def outcomes(game, team):
+    """The best and the worst that can come of a hand, whoever plays what."""
+    if game.hand_scores:
+        return [game.hand_scores[0][team] - game.hand_scores[0][1 - team]] * 2
+    ends = [outcomes(after(game, action), team) for action in game.legal_actions()]
+    return [min(low for low, _ in ends), max(high for _, high in ends)]
+
+
+def after(game, action):
+    game = copy.deepcopy(game)
+    game.play(action)
+    return game
+
+
+@pytest.mark.parametrize("name", ["hokm", "shelem", "shelem-jokers"])
+def test_sure_winners_are_cashed_in_endings(name):
+    """Wherever one card does better than the other in every deal, however the rest is played."""
+    rules, found = VARIANTS[name], 0
+    bots = load_bot("search", seed=0), SearchBot(Undecided(rules), seed=0)
+    for game in (game for seed in range(150) for game in positions(rules, seed)):
+        view = game.view(game.turn)
+        if (
+            found == 4
+            or view.phase != "play"
+            or not len(view.hand) == len(view.legal_actions()) == 2
+        ):
+            continue
+        for good, bad in (view.hand, view.hand[::-1]):
+            if all(
+                outcomes(after(deal, good), view.seat % 2)[0]
+                > outcomes(after(deal, bad), view.seat % 2)[1]
+                for seed in range(20)
+                for deal in view.sample_games(1, seed)
+            ):
+                found += 1
+                assert [bot.act(view) for bot in bots] == [good, good]
+    assert found
+
+
+def test_a_model_file_without_holders_or_value_is_searched(tmp_path):
+    onnx = pytest.importorskip("onnx")
+    model = onnx.load(shipped_model(HOKM).path)
+    del model.graph.output[2:]
+    onnx.save(model, path := tmp_path / "plain.onnx")
+    bot, game = load_bot(f"search,worlds=4,model={path}", seed=0), Game("hokm", seed=0, max_hands=1)
+    assert bot._model(HOKM).outputs == {"probabilities", "action"}
+    while not game.is_over:
+        game.play(bot.act(game.view(game.turn)))
+    assert max(game.scores) > 0
+    with pytest.raises(ValueError, match="plays hokm, not shelem"):
+        bot.act(mover_views(SHELEM, [0])[0])
+
+
+def test_the_time_cap_stops_a_search_and_leaves_the_networks_move(monkeypatch):
+    view, model, ticks = mover_views(HOKM, [0])[1], Undecided(HOKM), iter(range(10**6))
+    monkeypatch.setattr(time, "perf_counter", lambda: next(ticks))
+    assert SearchBot(model, worlds=16_384, seconds=3, seed=0).act(view) == view.legal_actions()[0]
+    assert 32 < model.rows < 1000
+
+
+def test_noise_does_not_overrule_a_sure_network_but_a_clear_gain_does():
+    view, rng, both = mover_views(HOKM, [0])[1], np.random.default_rng(0), np.arange(2)
+
+    def choice(gain):
+        evidence = Evidence(view, np.array([0.98, 0.02]))
+        evidence.add(
+            both, rng.choice([-1.0, 1.0], (2, 256)) + np.array([[0], [gain]]), np.ones(256)
+        )
+        return evidence.best()
+
+    assert sum(choice(0) for _ in range(200)) < 10
+    assert all(choice(1) for _ in range(200))
+    assert len(Evidence(view, np.array([1, 1e-9])).worth_testing(512, 512)) == 1
+
+
+def test_the_match_counts_for_more_than_points():
+    def worth(rules, scores, *results):
+        return worths(rules, scores, np.array(results), 0).mean()
+
+    safe, gamble = [(120, 45)], [(330, 0), (330, 0), (-165, 15)]
+    assert worth(SHELEM, (0, 0), *gamble) > worth(SHELEM, (0, 0), *safe)
+    assert worth(SHELEM, (1100, 1100), *gamble) < worth(SHELEM, (1100, 1100), *safe)
+    # Going down keeps alive a match that letting the others make their bid would lose.
+    assert worth(SHELEM, (1000, 1070), (-130, 50)) > worth(SHELEM, (1000, 1070), (60, 105))
+    assert worth(HOKM, (6, 6), (3, 0)) == pytest.approx(worth(HOKM, (6, 6), (1, 0)), abs=0.25)
+    assert worth(SHELEM, (0, 0), (120, 45)) == pytest.approx(75, rel=0.1)
+    assert worth(HokmRules(players=3), (0, 0, 0), (1, 0, 0)) == pytest.approx(1, rel=0.2)
+    decided = ShelemRules(target=10**9), (10**9 - 1, -(10**9))
+    assert worth(*decided, (130, 35)) > worth(*decided, (120, 45))
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("search,world=8", "Did you mean 'worlds'"),
+        ("search,worlds=0", "worlds must be a whole number from 1 to 16384, not '0'"),
+        ("search,worlds=1.5", "worlds must be a whole number"),
+        ("search,worlds=99999999", "from 1 to 16384"),
+        ("search,seconds=nan", "seconds must be a number from 0.001 to 600"),
+        ("search,model=missing.onnx", "no model file at missing.onnx"),
+    ],
+)
+def test_bad_options_are_refused(spec, message):
+    with pytest.raises(ValueError, match=message):
+        load_bot(spec)
+
+
+@pytest.mark.slow
+def test_the_benchmark_runs_pools_and_plots(tmp_path):
+    def benchmark(*arguments):
+        command = [sys.executable, ROOT / "benchmarks" / "search.py", *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+    out = tmp_path / "run.json"
+    printed = benchmark("run", "hokm", "--worlds", 16, "--deals", 2, "--out", out)
+    assert [deal["number"] for deal in json.loads(out.read_text())["deals"]] == [0, 1]
+    assert benchmark("report", out, out, "--plot", tmp_path / "plot.png") == printed
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("name", ["hokm", "shelem"])
+def test_the_benchmarks_alike_deals_give_the_same_views_and_network_moves(name, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    from luck import alike_tables
+
+    from shelem_env.view import view_at
+
+    game, network = Game(name, seed=1), load_bot("neural")
+    while len(game.view(0).hand) != 11:
+        game.play(network.act(game.view(game.turn)))
+    alike = alike_tables(shipped_model(game.rules), game, (0, 2), np.random.default_rng(0), 6, 5)
+    assert len({deck.tobytes() for deck in alike["deck"]}) > 1
+    for i in range(len(alike)):
+        assert [view_at(game.rules, alike, i, s) for s in (0, 2)] == [game.view(0), game.view(2)]
