@@ -279,6 +279,7 @@ def test_a_thinking_bot_holds_up_no_other_table(tmp_path, own_bot):
             slow.move(slow.frame())
         assert thinking.wait(60)
         moves = slow.get().json()["moves"]
+        assert len(list(saved_game(tmp_path, slow.code).decisions())) == moves
         assert Person(client).create(rules={"target": 1}).finish()["is_over"]
         assert slow.get().json()["moves"] == moves
         done.set()

@@ -32,6 +32,7 @@ def open_frame(moment: Moment, seat: int) -> dict[str, Any]:
 
 def room_reply(room: Room, person: str, after: int | None = None) -> dict[str, Any]:
     """The room, with a frame for each position since move `after`, or for the present one."""
+    room.flush()
     seating, match = room.seating, room.match
     seat, rules = seating.seat_of(person), match.rules
     reply = {

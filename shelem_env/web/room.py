@@ -43,6 +43,7 @@ class Room:
         self._visited = time.monotonic()
         self._seen = [self._visited] * len(seating.seats)
         self._changed = asyncio.Event()
+        self._has_changed = False
         self._driver: asyncio.Task[None] | None = None
 
     def visit(self, person: str) -> None:
@@ -55,7 +56,7 @@ class Room:
     def can_be_put_away(self, idle_seconds: float) -> bool:
         """Whether its file holds all of it, and nobody has been here for so long."""
         is_idle = time.monotonic() - self._visited > idle_seconds
-        return is_idle and not self._is_driven() and "unsaved" not in self.faults
+        return is_idle and not self._is_driven() and not self._has_changed
 
     def _is_driven(self) -> bool:
         return self._driver is not None and not self._driver.done()
@@ -95,6 +96,7 @@ class Room:
         if not self.seating.started:
             self._vacate(person)
             self._commit()
+            self.flush()
         self._call_the_roll()
 
     def start(self, person: str) -> None:
@@ -172,6 +174,7 @@ class Room:
     async def _drive(self) -> None:
         while self._is_bots_turn():
             await self._bot_move()
+        self.flush()
 
     async def _bot_move(self) -> None:
         moves, view = self.match.moves, self.match.game.view(self.match.game.turn)
@@ -192,15 +195,25 @@ class Room:
         seating.is_over, seating.winner = game.is_over, game.winner
         save_match(self._path, game, FIELD, seating.model_dump())
 
-    def _commit(self) -> None:
-        """Save and tell everyone. If the disk refuses, play goes on and the page says so."""
+    def flush(self) -> None:
+        """Save what has changed. If the disk refuses, play goes on and the page says so.
+
+        Every reply does this first, so nobody sees a move that is not in the file, and quick
+        bots' moves share one write.
+        """
+        if not self._has_changed:
+            return
         try:
             self.save()
+            self._has_changed = False
             self.faults.discard("unsaved")
         except OSError as error:
             if "unsaved" not in self.faults:
                 log.error("Room %s cannot be saved: %s", self.seating.code, error)
             self.faults.add("unsaved")
+
+    def _commit(self) -> None:
+        self._has_changed = True
         self.announce()
 
     def announce(self) -> None:

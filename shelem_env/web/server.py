@@ -1,5 +1,6 @@
 """Running the app under uvicorn."""
 
+import gc
 import socket
 import sys
 from collections.abc import Collection
@@ -27,6 +28,7 @@ class Server(uvicorn.Server):
         app = create_app(house, hosts)
         super().__init__(uvicorn.Config(app, log_level="warning", timeout_keep_alive=30))
         self._house = house
+        gc.freeze()  # a full collection over Numba's objects would stop every table for a while
         sys.setswitchinterval(0.0005)  # how long a bot's thread may keep the event loop waiting
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
