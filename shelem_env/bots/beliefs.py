@@ -81,11 +81,14 @@ class Beliefs:
         self._sampler = Sampler(view._known, holders)
         self._draws = min(MOST_DRAWS, 1.12 ** len(self._passing))
 
+    def draw_roughly(self, count: int) -> Records:
+        """Tables by `holders` alone, which cost next to nothing."""
+        return self._sampler.tables(self._sampler.placings(count, self._rng)[0], self._rng)
+
     def draw(self, wanted: int, deadline: float = math.inf) -> tuple[Records, Reals]:
         """About `wanted` tables, or fewer, with weights that add up to their effective count."""
         drawn = round(wanted * self._draws)
-        states = self._sampler.tables(self._sampler.placings(drawn, self._rng)[0], self._rng)
-        weights = np.ones(drawn)
+        states, weights = self.draw_roughly(drawn), np.ones(drawn)
         rows, keys = np.empty((drawn, ROW_SIZE), np.int32), np.empty(drawn, np.int64)
         # The most telling moves go first, so that most deals are dropped at little cost.
         for step in sorted(self._passing, key=self._passing.__getitem__):

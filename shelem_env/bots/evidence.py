@@ -12,7 +12,7 @@ from ..view import View
 
 UNIT = {"hokm": 1.0, "shelem": 100.0}
 """By game: the size of a hand's result. The figures below are in these units."""
-LOSS_PER_NAT = 0.015
+LOSS_PER_NAT = 0.02
 """What a move is expected to lose for each factor of e by which the policy likes it less."""
 DOUBT, DOUBT_BEFORE_PLAY, DOUBT_AT_THE_END = 0.04, 0.07, 0.08
 """How far off that may be: at the first trick, before it, and at the last."""
@@ -20,8 +20,12 @@ BIAS = 0.02
 """The error that more play-outs do not remove: beliefs and `value` are not exact."""
 NOISE, NOISE_WEIGHT = 0.35, 4
 """The guess at one play-out's noise, and how many play-outs that guess counts as."""
-PRICE = 0.002
+PRICE = 0.003
 """The gain that is worth a whole budget."""
+HURDLE = 0.005
+"""The cost of any departure: it misleads a partner, who expects the network's move."""
+LEAST_UPSIDE = 0.025
+"""A move is dropped if, even played only where it does better, it would gain less than this."""
 ENDING = 4
 """With this many cards in hand or fewer, play-outs are so short that every move gets some."""
 
@@ -36,6 +40,8 @@ class Evidence:
         )
         self._prior_variance = (doubt if view.phase == "play" else DOUBT_BEFORE_PLAY) ** 2
         self._prior_means = LOSS_PER_NAT * np.log(np.clip(shares / shares[0], 1e-6, 1))
+        self._hurdles = HURDLE * (np.arange(len(shares)) > 0)
+        self._prior_means -= self._hurdles
         self._is_ending = view.phase == "play" and held <= ENDING
         self._counts, self._sums, self._squares = np.zeros((3, len(shares)))
         self._open: Wholes = np.arange(len(shares))
@@ -46,6 +52,11 @@ class Evidence:
         self._counts[moves] += weights.sum()
         self._sums[moves] += gains @ weights
         self._squares[moves] += gains**2 @ weights
+
+    def screen(self, moves: Wholes, worths: Reals) -> None:
+        """Keep only those of `moves` that sometimes beat the first, the network's."""
+        upsides = np.maximum(worths - worths[0], 0).mean(axis=1) / self._unit
+        self._open = moves[(upsides >= LEAST_UPSIDE) | (moves == 0)]
 
     def _seen(self) -> Reals:
         return np.asarray(self._sums / np.maximum(self._counts, 1e-9))
@@ -58,7 +69,8 @@ class Evidence:
         return np.asarray(signal / (signal + counts * BIAS**2 + noise))
 
     def _gains(self) -> Reals:
-        return self._prior_means + self._credit(self._counts) * (self._seen() - self._prior_means)
+        surprise = self._seen() - self._hurdles - self._prior_means
+        return self._prior_means + self._credit(self._counts) * surprise
 
     def best(self) -> int:
         return int(np.argmax(self._gains()))

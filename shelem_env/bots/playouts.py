@@ -73,6 +73,12 @@ class Playouts:
     def __init__(self, model: Model, view: View, rng: np.random.Generator) -> None:
         self._model, self._view, self._beliefs = model, view, Beliefs(model, view, rng)
 
+    def glance(self, moves: Wholes, worlds: int, deadline: float) -> Reals:
+        """The worth of each move's plain result, [moves, worlds], in deals that are not weighed."""
+        view, states = self._view, self._beliefs.draw_roughly(worlds)
+        results, _ = play_out(self._model, states, moves, first_solved_trick(view), deadline)
+        return worths(view.rules, view.scores, results, view.seat % view.rules.teams)
+
     def sample(self, moves: Wholes, worlds: int, deadline: float = math.inf) -> Outcomes:
         """Play each move out in about `worlds` new deals. Past `deadline`, raises TimeoutError."""
         states, weights = self._beliefs.draw(worlds, deadline)

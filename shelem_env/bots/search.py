@@ -3,6 +3,7 @@
 import math
 import time
 import zlib
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,12 @@ from .evidence import Evidence
 from .model import Model, shipped_model
 from .playouts import Playouts
 
-DEFAULT_WORLDS, MAX_WORLDS = 512, 16_384
+DEFAULT_WORLDS, MAX_WORLDS = 256, 16_384
 MIN_SECONDS, MAX_SECONDS = 0.001, 600
 FIRST_ROUND, LARGEST_ROUND = 32, 512
+SCREEN, SCREENED_CARDS = 48, 6
+"""With six cards in hand or fewer, weighing a deal costs more than playing it out, so a look at 48
+unweighed deals comes first: it often shows that the choice no longer matters."""
 MAX_CANDIDATES = 6
 OPTIONS = ("worlds", "model", "seconds")
 
@@ -92,24 +96,33 @@ class SearchBot(Bot):
         return np.array([self._search(model, view) for view in views], np.int64)
 
     def _search(self, model: Model, view: View) -> int:
-        started = time.perf_counter()
+        deadline = time.perf_counter() + self.seconds
         moves, shares = ranked_moves(model, view)
         # A burial's order is of no account, so only its last, most doubtful card is searched.
         if len(moves) == 1 or burials_left(view) > 1:
             return int(moves[0])
-        evidence, playouts, done = Evidence(view, shares[:MAX_CANDIDATES]), None, 0
-        while len(open_moves := evidence.worth_testing(self.worlds - done, self.worlds)) > 1:
-            size = min(max(done, FIRST_ROUND), LARGEST_ROUND, self.worlds - done)
-            playouts = playouts or Playouts(model, view, view_rng(self._seed, view))
-            try:
-                _, worths, weights = playouts.sample(
-                    moves[open_moves], size, started + self.seconds
-                )
-            except TimeoutError:
-                break
-            evidence.add(open_moves, worths, weights)
-            done += size
+        evidence = Evidence(view, shares[:MAX_CANDIDATES])
+        if len(evidence.worth_testing(self.worlds, self.worlds)) > 1:
+            playouts = Playouts(model, view, view_rng(self._seed, view))
+            with suppress(TimeoutError):
+                self._gather(evidence, playouts, view, moves, deadline)
         return int(moves[evidence.best()])
+
+    def _gather(
+        self, evidence: Evidence, playouts: Playouts, view: View, moves: Wholes, deadline: float
+    ) -> None:
+        """Play out ever larger rounds of deals, while two moves are still in the running."""
+        if view.phase == "play" and len(view.hand) <= SCREENED_CARDS:
+            tried = evidence.worth_testing(self.worlds, self.worlds)
+            evidence.screen(
+                tried, playouts.glance(moves[tried], min(SCREEN, self.worlds), deadline)
+            )
+        done = 0
+        while len(tried := evidence.worth_testing(self.worlds - done, self.worlds)) > 1:
+            size = min(max(2 * done, FIRST_ROUND), LARGEST_ROUND, self.worlds - done)
+            _, worths, weights = playouts.sample(moves[tried], size, deadline)
+            evidence.add(tried, worths, weights)
+            done += size
 
 
 def view_rng(seed: int, view: View, trial: int = 0) -> np.random.Generator:
