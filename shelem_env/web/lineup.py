@@ -15,6 +15,7 @@ from ..bots.search import SearchBot
 from ..errors import quote, unknown
 from ..game import Game
 from ..playing.hints import hint_for
+from ..playing.scene import scene_of
 from ..rules import HokmRules, Rules, ShelemRules
 from ..view import View
 from .refusal import Refusal
@@ -120,13 +121,13 @@ class Lineup:
         """Load models and kernels now: doing so during play would stall every table."""
         mover = load_bot("random", seed=0)
         for rules in _FORMS:
-            game = Game(rules, seed=0, max_hands=1)
-            first = game.view(game.turn)
-            while not game.is_over:
+            game, choices = Game(rules, seed=0), []
+            while not game.hand_scores:
                 view = game.view(game.turn)
                 if len(view.legal_actions()) > 1:
-                    last = view
+                    choices.append(view)
                 game.play(mover.act(view))
+            scene_of(View.from_json(view.to_json()))
             for name in self.names(rules):
-                self._workers[name].bot.act_batch([first, last])
-        hint_for(mover, Game("hokm", seed=0))
+                self._workers[name].bot.act_batch([choices[0], choices[-1]])
+        hint_for(mover, game)
