@@ -24,6 +24,8 @@ def has_fast_bfloat16(device: torch.device) -> bool:
 class Hardware:
     device: torch.device
     dtype: torch.dtype
+    replays: bool
+    """Whether steps are replayed as CUDA graphs."""
 
     @classmethod
     def choose(cls, config: Config, local_rank: int = 0) -> "Hardware":
@@ -36,7 +38,8 @@ class Hardware:
         is_half = config.precision == "bfloat16" or (
             config.precision == "auto" and has_fast_bfloat16(device)
         )
-        return cls(device, torch.bfloat16 if is_half else torch.float32)
+        dtype = torch.bfloat16 if is_half else torch.float32
+        return cls(device, dtype, replays=config.compile and device.type == "cuda")
 
     @property
     def is_cuda(self) -> bool:

@@ -51,7 +51,7 @@ class Learner:
         self.weights = torch.zeros(2, device=hardware.device)  # of entropy and of the teacher
         self.sums = torch.zeros(len(METRICS), device=hardware.device)
         self.loss = torch.compile(self._loss, dynamic=False) if config.compile else self._loss
-        self.update = Replayed(self._update, enabled=hardware.is_cuda and optimiser.ranks.size == 1)
+        self.update = Replayed(self._update, enabled=hardware.replays and optimiser.ranks.size == 1)
 
     def _loss(self, batch: Batch, weights: Tensor) -> tuple[Tensor, Tensor]:
         config, inputs = self.config, inputs_of(batch)

@@ -76,7 +76,7 @@ class Rollout:
         self.batch: Batch = {}
         self.time = torch.zeros(1, dtype=torch.long, device=hardware.device)
         self.decide = torch.compile(self._decide, dynamic=False) if config.compile else self._decide
-        self.decide_and_store = Replayed(self._decide_and_store, enabled=hardware.is_cuda)
+        self.decide_and_store = Replayed(self._decide_and_store, enabled=hardware.replays)
         self._step(np.full(count, NONE), self.outcomes[0])
 
     def _step(self, actions: np.ndarray, outcomes: Records) -> None:
