@@ -14,11 +14,14 @@ from shelem_env.bots.base import masks_of
 from shelem_env.bots.playouts import play_out
 from shelem_env.bots.stakes import margins
 from shelem_env.engine import tables
+from shelem_env.engine.cards import ONE_SUIT
 from shelem_env.engine.state import BURY, KNOWLEDGE
 from shelem_env.notation import members
 from shelem_env.view import rows_of
 
-CHAINS, STEPS, STEPS_A_SAMPLE = 32, 15, 5
+CHAINS, STEPS, STEPS_A_SAMPLE = 32, 20, 5
+SAME_SUIT = 0.3
+"""The share of swaps within a suit, which change less and so are accepted more often."""
 
 
 def _replay(model, game, seats, states):
@@ -42,20 +45,46 @@ def _replay(model, game, seats, states):
     return live
 
 
+def _movable(game, seats):
+    """The places in the deck whose cards `seats` leave open, and whose hand each place is."""
+    state = game._states[0]
+    public, fixed = state.public, int(np.bitwise_or.reduce(state.public.played))
+    for seat in range(4):
+        if seat in seats:
+            fixed |= int(state.seats[seat].hand | state.seats[seat].buried)
+        else:
+            fixed |= sum(ONE_SUIT << 13 * suit for suit in members(public.voids >> 4 * seat & 15))
+    places = [place for place in range(52) if not fixed >> int(state.deck[place]) & 1]
+    owners = [place // int(public.rules.dealt_size) for place in places]
+    return places, [game.hakem if owner == 4 else owner for owner in owners]
+
+
+def _swap(deck, places, owners, draws):
+    """Exchange two cards between hands. Undoing a swap is as likely as making it."""
+    first = int(draws[0] * len(places))
+    a, keeps_suit = places[first], draws[1] < SAME_SUIT
+    others = [
+        b
+        for b, owner in zip(places, owners, strict=True)
+        if owner != owners[first] and (not keeps_suit or deck[a] // 13 == deck[b] // 13)
+    ]
+    if others:
+        b = others[int(draws[2] * len(others))]
+        deck[a], deck[b] = deck[b], deck[a]
+
+
 def alike_tables(model, game, seats, rng, chains=CHAINS, steps=STEPS):
     """Tables that `seats` cannot tell from `game`, given that the network plays the others."""
-    state = game._states[0]
-    seen = np.bitwise_or.reduce(state.public.played)
-    for private in (state.seats[seat] for seat in seats):
-        seen |= private.hand | private.buried
-    deck = state.deck[: len(members(state.public.rules.deck))]
-    places = np.flatnonzero(seen >> deck.astype(np.int64) & 1 == 0)
+    places, owners = _movable(game, seats)
+    if len(set(owners)) < 2:
+        return game._states.copy()
+    most_swaps = max(1, len(game.view(game.turn).hand) - 9)  # early, few moves must be matched
     states, samples = game._states.take([0] * chains), []
     for step in range(1, steps + 1):
         proposed = states.copy()
         for deck in proposed["deck"]:
-            swapped = rng.choice(places, min(len(places), rng.integers(2, 7)), replace=False)
-            deck[swapped] = deck[np.roll(swapped, 1)]
+            for draws in rng.random((rng.integers(1, most_swaps + 1), 3)):
+                _swap(deck, places, owners, draws)
         accepted = _replay(model, game, seats, proposed)
         states[accepted] = proposed[accepted]
         if step % STEPS_A_SAMPLE == 0:

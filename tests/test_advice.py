@@ -52,6 +52,14 @@ def test_advice_lists_the_move_and_what_the_alternatives_score(shelem, tmp_path)
     assert "Best: trump:S" in shelem("advise", file, "--worlds", 16, "--bot", "heuristic")[1]
 
 
+def test_search_takes_its_own_longer_look_but_another_bots_move_stands(monkeypatch):
+    view = all_the_spades().view(0)
+    for name, advised in (("search", "trump:S"), ("heuristic", "trump:H")):
+        bot = load_bot(name)
+        monkeypatch.setattr(bot, "act", lambda view: action_id("trump:H"))
+        assert advise(view, bot, alternatives=3, worlds=32, seed=0)[0].action == action_id(advised)
+
+
 @pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
 def test_advice_covers_each_legal_move_once(rules):
     view = next(v for v in mover_views(rules, [0])[::-1] if len(v.legal_actions()) > 3)

@@ -19,7 +19,8 @@ from ..rules import Rules, rule_set
 from ..view import View
 from .base import Actions, Bot
 from .evidence import Evidence
-from .model import Model, shipped_model
+from .model import Model
+from .neural import NeuralBot
 from .playouts import Playouts
 
 DEFAULT_WORLDS, MAX_WORLDS = 256, 16_384
@@ -77,15 +78,13 @@ class SearchBot(Bot):
         seed: int | None = None,
     ) -> None:
         super().__init__(seed)
-        self._own_model, self.worlds, self.seconds = model, worlds, seconds
+        self._network, self.worlds, self.seconds = NeuralBot(model), worlds, seconds
 
     def _reseed(self, seed: int | None) -> None:
         self._seed = check_seed(None) if seed is None else seed
 
     def _model(self, rules: Rules) -> Model:
-        model = self._own_model or shipped_model(rules)
-        model.check(rules)
-        return model
+        return self._network._model(rules)
 
     def _check(self, rules: Rules) -> None:
         self._model(rules)

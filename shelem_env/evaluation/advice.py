@@ -63,7 +63,12 @@ def advise(view: View, bot: Bot, *, alternatives: int, worlds: int, seed: int) -
     is_advised = groups[moves] == groups[action]
     order = np.argsort(~is_advised, kind="stable")[: 1 + alternatives]
     moves, shares = np.where(is_advised, action, moves)[order], shares[order]
-    points, _, weights = try_moves(model, view, moves, worlds, seed)
+    points, worths, weights = try_moves(model, view, moves, worlds, seed)
+    if isinstance(bot, SearchBot):
+        # These play-outs are a longer search than its own, which skips unlikely moves.
+        sure_gains = [estimate(worth - worths[0], weights)[1][0] for worth in worths]
+        order = np.roll(np.arange(len(moves)), -np.argmax(sure_gains))
+        moves, shares, points = moves[order], shares[order], points[order]
     listed = []
     for move, share, scores in zip(moves.tolist(), shares.tolist(), points, strict=True):
         alike = tuple(a for a in view.legal_actions() if groups[a] == groups[move] and a != move)
