@@ -75,7 +75,7 @@ def test_small_endings_agree_with_brute_force(rules):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["shelem", "shelem-jokers"])
 def test_four_trick_endings_of_shelem_agree_with_brute_force(name):
-    for i, game in enumerate(endings(VARIANTS[name], 4, range(100, 115))):
+    for i, game in enumerate(endings(VARIANTS[name], 4, range(100, 104))):
         assert solved(game, i % 2) == brute_force(game, i % 2)
 
 

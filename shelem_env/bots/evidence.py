@@ -70,7 +70,7 @@ class Evidence:
 
     def _gains(self) -> Reals:
         surprise = self._seen() - self._hurdles - self._prior_means
-        return self._prior_means + self._credit(self._counts) * surprise
+        return np.asarray(self._prior_means + self._credit(self._counts) * surprise)
 
     def best(self) -> int:
         return int(np.argmax(self._gains()))
@@ -95,5 +95,5 @@ class Evidence:
         is_open = payoff > PRICE * left / budget
         is_open[best] |= is_open[1:].any()
         is_open[0] = True
-        self._open = self._open[is_open[self._open]]
+        self._open = np.extract(is_open[self._open], self._open)
         return self._open
