@@ -20,6 +20,8 @@ from shelem_env.single_agent import MASK_IGNORED, BotSpecs, Floats, Pool, check_
 
 LEARNER = -1
 """In place of a bot's number."""
+SPARE_SEATINGS = 1024
+"""Drawn ahead, since a draw for a few tables costs about as much as one for many."""
 
 
 class CardVecEnv(VecEnv):
@@ -79,6 +81,7 @@ class CardVecEnv(VecEnv):
                 pool.reseed(self._rng)
         self._reset_seeds()
         self._tables.reset(seed)
+        self._seatings = self._draw_seatings(self.num_envs)
         self._clear_results()
         self._take_seats(self._everywhere)
         self._play_bots()
@@ -90,6 +93,11 @@ class CardVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         self._clear_results()
         self._play(self._everywhere, self._actions)
+        if (substituted := self._tables._batch.substituted).any():
+            self._illegal_actions += substituted & ~self._dones
+            if not self._has_warned:
+                self._has_warned = True
+                warnings.warn(MASK_IGNORED, stacklevel=3)
         self._play_bots()
         return self._observations(), self._rewards, self._dones, self._infos
 
@@ -106,8 +114,16 @@ class CardVecEnv(VecEnv):
         self._infos: list[dict[str, Any]] = [{} for _ in range(self.num_envs)]
 
     def _take_seats(self, indices: Integers) -> None:
-        """Draw the learner's seat and the bots, which are numbered through both pools."""
-        rules, count = self.rules, len(indices)
+        count = len(indices)
+        if len(self._seatings) < count:
+            self._seatings = self._draw_seatings(count + SPARE_SEATINGS)
+        taken, self._seatings = self._seatings[:count], self._seatings[count:]
+        self._seated[indices], self._seats[indices] = taken[:, :-1], taken[:, -1]
+        self._illegal_actions[indices] = 0
+
+    def _draw_seatings(self, count: int) -> Integers:
+        """A row an episode: each seat's bot, numbered through both pools; the learner's seat."""
+        rules, rows = self.rules, np.arange(count)
         seats = self._rng.integers(rules.players, size=count)
         if self._fixed_seat is not None:
             seats.fill(self._fixed_seat)
@@ -117,65 +133,59 @@ class CardVecEnv(VecEnv):
         )
         is_self = np.array([bot is None for bot in self._pools[0].bots])
         partners[is_self[partners]] = LEARNER
-        self._seated[indices] = len(is_self) + opponents[:, None]
-        self._seated[indices, (seats + rules.teams) % rules.players] = partners
-        self._seated[indices, seats] = LEARNER
-        self._seats[indices], self._illegal_actions[indices] = seats, 0
+        seatings = np.column_stack([*[len(is_self) + opponents] * rules.players, seats])
+        seatings[rows, (seats + rules.teams) % rules.players] = partners
+        seatings[rows, seats] = LEARNER
+        return seatings
 
     def _play_bots(self) -> None:
         """Let the bots move, each for all its tables at once, until the learner is on turn."""
-        bots = [bot for pool in self._pools for bot in pool.bots]
+        bots = [(n, bot) for n, bot in enumerate(self._pools[0].bots + self._pools[1].bots) if bot]
         waiting, turns = self._everywhere, self._tables._batch.seat
-        while True:
-            movers = self._seated[waiting, turns[waiting]]
-            waiting, movers = waiting[movers != LEARNER], movers[movers != LEARNER]
-            if not len(waiting):
-                break
-            actions = np.empty(len(waiting), np.int64)
-            for number, bot in enumerate(bots):
-                if bot is not None and (is_its := movers == number).any():
-                    actions[is_its] = bot._choose(self.rules, self._tables._known(waiting[is_its]))
+        while len(waiting := waiting[self._seated[waiting, turns[waiting]] != LEARNER]):
+            movers, actions = self._seated[waiting, turns[waiting]], np.empty_like(waiting)
+            for number, bot in bots:
+                if len(its := (movers == number).nonzero()[0]):
+                    actions[its] = bot._choose(self.rules, self._tables._known(waiting[its]))
             self._play(waiting, actions)
         self._seats[:] = turns
 
     def _play(self, indices: Integers, actions: NDArray[Any]) -> None:
         states = self._tables._started()
-        before = states.view(np.uint8).reshape(len(states), -1)[indices]  # quicker than records
+        before = states.view(np.uint8).reshape(len(states), -1).take(indices, 0)  # bytes are quick
         batch = self._tables._step_some(indices, actions)
         self._rewards[indices] += batch.rewards[indices, self._seats[indices]]
-        if (substituted := batch.substituted[indices]).any():
-            self._illegal_actions[indices] += substituted
-            if not self._has_warned:
-                self._has_warned = True
-                warnings.warn(MASK_IGNORED, stacklevel=4)
-        if not len(ended := np.flatnonzero(batch.done[indices])):
-            return
-        last_states = before[ended].view(states.dtype)[:, 0]
-        for k, (i, action) in enumerate(zip(indices[ended], np.take(actions, ended), strict=True)):
-            self._infos[i] = {
-                "terminal_observation": self._last_sight(last_states, k, int(action), i),
-                "TimeLimit.truncated": bool(batch.truncated[i]),
-                "seat": int(self._seats[i]),
-                "illegal_actions": int(self._illegal_actions[i]),
-            }
-        self._dones[indices[ended]] = True
-        self._take_seats(indices[ended])
+        if len(ended := batch.done[indices].nonzero()[0]):
+            last_states = before[ended].view(states.dtype)[:, 0]
+            self._finish(indices[ended], last_states, np.asarray(actions)[ended])
 
-    def _last_sight(self, states: Records, k: int, action: int, table: int) -> Floats:
-        """The table has started again, so repeat the episode's last move on a copy."""
-        if not 0 <= action < self.rules.num_actions or try_play(states, k, action) == REFUSED:
-            try_play(states, k, substitute_at(states, k))
-        observation = np.empty(observation_size(self.rules), np.float32)
-        mask = np.empty(self.rules.num_actions, np.int8)
-        observe_at(states, k, self._seats[table], observation, mask)
-        return observation
+    def _finish(self, indices: Integers, states: Records, actions: NDArray[Any]) -> None:
+        """These tables have started again, so repeat their last moves on copies of the states."""
+        batch, num_actions = self._tables._batch, self.rules.num_actions
+        sights, mask = batch.observation[indices], np.empty(num_actions, np.int8)
+        counts = self._illegal_actions[indices] + batch.substituted[indices]
+        columns = indices, actions, self._seats[indices], batch.truncated[indices], counts
+        rows = zip(*(column.tolist() for column in columns), strict=True)
+        for k, (i, action, seat, is_truncated, count) in enumerate(rows):
+            if not 0 <= action < num_actions or try_play(states, k, action) == REFUSED:
+                try_play(states, k, substitute_at(states, k))
+            observe_at(states, k, seat, sight := sights[k], mask)
+            self._infos[i] = {
+                "terminal_observation": sight,
+                "TimeLimit.truncated": is_truncated,
+                "seat": seat,
+                "illegal_actions": count,
+            }
+        self._dones[indices] = True
+        self._take_seats(indices)
 
     def env_method(
         self, method_name: str, *arguments: Any, indices: VecEnvIndices = None, **keywords: Any
     ) -> list[Any]:
         if method_name != "action_masks":
             raise AttributeError(f"CardVecEnv's tables have action_masks, but no {method_name}.")
-        return list(self.action_masks()[list(self._get_indices(indices))])
+        masks = self.action_masks()
+        return list(masks if indices is None else masks[list(self._get_indices(indices))])
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self, attr_name) for _ in self._get_indices(indices)]
