@@ -15,16 +15,12 @@ from .model import Model, shipped_model
 LEVEL_NAMES = ("easy", "medium", "hard")
 
 
-class NeuralBot(Bot):
-    """Plays `model`, or without one the shipped network for each view's rules."""
+class ModelBot(Bot):
+    """Uses `model`, or without one the shipped network for each view's rules."""
 
-    def __init__(
-        self, model: Model | None = None, *, level: str = "hard", seed: int | None = None
-    ) -> None:
+    def __init__(self, model: Model | None, seed: int | None) -> None:
         super().__init__(seed)
-        self._own_model, self.level = model, level.lower()
-        if self.level not in LEVEL_NAMES:
-            raise unknown("level", level, LEVEL_NAMES)
+        self._own_model = model
 
     def _model(self, rules: Rules) -> Model:
         model = self._own_model or shipped_model(rules)
@@ -33,6 +29,18 @@ class NeuralBot(Bot):
 
     def _check(self, rules: Rules) -> None:
         self._model(rules)
+
+
+class NeuralBot(ModelBot):
+    """Plays the network's move, or at a lower level one drawn from its probabilities."""
+
+    def __init__(
+        self, model: Model | None = None, *, level: str = "hard", seed: int | None = None
+    ) -> None:
+        super().__init__(model, seed)
+        self.level = level.lower()
+        if self.level not in LEVEL_NAMES:
+            raise unknown("level", level, LEVEL_NAMES)
 
     def _choose(self, rules: Rules, known: Records) -> Actions:
         if self.level == "hard":

@@ -20,7 +20,7 @@ from ..view import View
 from .base import Actions, Bot
 from .evidence import Evidence
 from .model import Model
-from .neural import NeuralBot
+from .neural import ModelBot
 from .playouts import Playouts
 
 DEFAULT_WORLDS, MAX_WORLDS = 256, 16_384
@@ -62,7 +62,7 @@ def burials_left(view: View) -> int:
     )
 
 
-class SearchBot(Bot):
+class SearchBot(ModelBot):
     """Searches with `model`, or without one the shipped network for each view's rules.
 
     It keeps nothing between moves, so that several threads may share it, and without a time cap a
@@ -77,17 +77,11 @@ class SearchBot(Bot):
         seconds: float = math.inf,
         seed: int | None = None,
     ) -> None:
-        super().__init__(seed)
-        self._network, self.worlds, self.seconds = NeuralBot(model), worlds, seconds
+        super().__init__(model, seed)
+        self.worlds, self.seconds = worlds, seconds
 
     def _reseed(self, seed: int | None) -> None:
         self._seed = check_seed(None) if seed is None else seed
-
-    def _model(self, rules: Rules) -> Model:
-        return self._network._model(rules)
-
-    def _check(self, rules: Rules) -> None:
-        self._model(rules)
 
     def _choose(self, rules: Rules, known: Records) -> Actions:
         model = self._model(rules)

@@ -7,7 +7,7 @@ from scipy.special import stdtrit
 
 from ..bots import Bot
 from ..bots.model import Model, shipped_model
-from ..bots.neural import NeuralBot
+from ..bots.neural import ModelBot
 from ..bots.playouts import Outcomes, Playouts
 from ..bots.search import LARGEST_ROUND, SearchBot, groups_of, ranked_moves, view_rng
 from ..engine.sampling import Reals, Wholes
@@ -32,7 +32,7 @@ class Move:
 
 def judge_of(bot: Bot, view: View) -> Model:
     """The network that plays moves out: the bot's own, or the shipped one if it has none."""
-    if isinstance(bot, NeuralBot | SearchBot):
+    if isinstance(bot, ModelBot):
         return bot._model(view.rules)
     return shipped_model(view.rules)
 
