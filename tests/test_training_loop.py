@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from shelem_env import Game, evaluate
+from shelem_env import Game, View, evaluate
 from shelem_env.bots.neural import NeuralBot
 from shelem_env.engine.selfplay import HEURISTIC, LEARNER, OUTSIDER
 from shelem_training.live_model import LiveModel
@@ -71,6 +71,19 @@ def test_pool_bots_sit_where_the_config_says_and_are_not_learned_from():
     batch = rollout_of(trainer).batch
     assert torch.equal(batch["is_learner"][:, :8] > 0, batch["team"][:, :8] == 0)
     assert 0 < batch["is_learner"][:, 16:24].mean() < 1
+
+
+class Checking:
+    def act(self, view):
+        assert View.from_json(view.to_json()) == view
+        return view.legal_actions()[0]
+
+
+@pytest.mark.parametrize(("game", "rule"), [("hokm", "no_trump_calls"), ("shelem", "trump_by")])
+def test_a_users_bot_in_the_pool_gets_valid_views(game, rule):
+    pool = {"opponents": [f"{__name__}:Checking"], "opponent_share": 1}
+    trainer = tiny_trainer(game=game, house_rules=[rule], score_share=0.8, **pool)
+    assert 0 < rollout_of(trainer).batch["is_learner"].mean() < 1
 
 
 def test_a_seed_repeats_a_run():

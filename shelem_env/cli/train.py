@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from .contest_options import hosting_users_bots
 from .options import parse_assignments
 
 
@@ -34,7 +35,8 @@ def command(
     loaded = load_config(config, parse_assignments(settings))
     folder = out or Path("runs", Path(config).stem)
     try:
-        summary = train(loaded, folder, resume=resume)
+        with hosting_users_bots():
+            summary = train(loaded, folder, resume=resume)
     except KeyboardInterrupt:
         print(f"Stopped. Add --resume to carry on the run in {folder}.", file=sys.stderr)
         raise typer.Exit(130) from None

@@ -42,6 +42,7 @@ EXTRAS = SEATING + 2 * MAX_PLAYERS
 class Plan:
     """How hands are drawn."""
 
+    target: int
     options: int  # the usual rules, as `option_flags`
     house_options: int  # those that are flipped in some hands
     house_share: int
@@ -97,6 +98,8 @@ def deal(state: State, sitting: Sitting, plan: Plan) -> None:
             flipped = draw(sitting) & plan.house_options
     set_options(rules, plan.options ^ flipped)
     is_scored = below(draw(sitting), PARTS) < plan.score_share
+    is_stretched = is_scored and rules.game != SHELEM  # Hokm's totals cannot be negative
+    rules.target = max(plan.target, plan.farthest) if is_stretched else plan.target
     step, near = (5, 2 * rules.top_bid) if rules.game == SHELEM else (1, 5)
     for team in range(rules.teams):
         most = near if draw(sitting) & 1 else plan.farthest

@@ -2,6 +2,7 @@
 
 import copy
 import random
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -92,19 +93,14 @@ FIELDS = {
 """By option: its flag in the engine's rules."""
 
 
-def _by_rules(rules: Rules, known: Records) -> list[tuple[Rules, NDArray[np.bool_]]]:
-    """Group positions by the house rules drawn for their hands."""
+def _by_rules(rules: Rules, known: Records) -> Iterator[tuple[Rules, NDArray[np.bool_]]]:
+    """Group positions by the target and house rules drawn for their hands."""
     choices = {name: values for name, values in rules.choices().items() if name in FIELDS}
-    codes = np.zeros(len(known), np.int64)
-    for bit, name in enumerate(choices):
-        codes |= known["public"]["rules"][FIELDS[name]] << bit
-    return [
-        (
-            make_rules(rules, {n: choices[n][code >> bit & 1] for bit, n in enumerate(choices)}),
-            codes == code,
-        )
-        for code in np.unique(codes)
-    ]
+    fields = ["target", *(FIELDS[name] for name in choices)]
+    drawn = np.stack([known["public"]["rules"][field] for field in fields], 1)
+    for target, *flags in np.unique(drawn, axis=0):
+        options = {name: choices[name][flag] for name, flag in zip(choices, flags, strict=True)}
+        yield make_rules(rules, options | {"target": target}), (drawn == [target, *flags]).all(1)
 
 
 def checked_bot(spec: str, config: Config, seed: int) -> Bot:

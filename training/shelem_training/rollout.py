@@ -47,7 +47,7 @@ def _plan(config: Config) -> Records:
     plan["house_share"] = config.house_rule_share * selfplay.PARTS
     plan["score_share"] = config.score_share * selfplay.PARTS
     plan["odd_share"] = config.odd_call_share * selfplay.PARTS
-    plan["farthest"], plan["teach"] = FARTHEST[rules.game], True
+    plan["target"], plan["farthest"], plan["teach"] = rules.target, FARTHEST[rules.game], True
     return plan
 
 

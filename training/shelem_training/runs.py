@@ -111,6 +111,8 @@ class Run:
         return time.monotonic() - self._saved_at >= self.config.checkpoint_seconds
 
     def save(self, progress: Progress, tensors: Mapping[str, Tensor]) -> None:
+        if not all(tensor.isfinite().all() for tensor in tensors.values()):
+            raise FloatingPointError("a weight is not finite")
         path = self.folder / "checkpoints" / f"{progress.decisions:012}.safetensors"
         Checkpoint(self.config, progress, tensors).save(path)
         for old in _checkpoints(self.folder)[: -self.config.keep_checkpoints]:
