@@ -233,3 +233,9 @@ def test_the_benchmarks_alike_deals_give_the_same_views_and_network_moves(name, 
     assert len({deck.tobytes() for deck in alike["deck"]}) > 1
     for i in range(len(alike)):
         assert [view_at(game.rules, alike, i, s) for s in (0, 2)] == [game.view(0), game.view(2)]
+
+
+@pytest.mark.parametrize("rules", [VARIANTS["shelem"], VARIANTS["hokm-3p"]], ids=str)
+def test_a_budget_of_one_world_always_leaves_a_deal_to_play_out(rules):
+    for seed, view in enumerate(mover_views(rules, [0])[-20:]):
+        assert load_bot("search,worlds=1", seed=seed).act(view) in view.legal_actions()

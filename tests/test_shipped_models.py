@@ -111,14 +111,14 @@ def test_easier_levels_spread_their_play_but_not_their_bids():
     assert surest["easy"] < surest["medium"] - 0.03
 
 
-def test_far_behind_it_keeps_the_contract_from_a_team_about_to_go_out():
+def test_it_overcalls_more_when_the_others_are_about_to_go_out_and_less_when_it_is():
     def overcalls(scores):
         games = [Game("shelem", seed=seed, dealer=3, scores=scores) for seed in range(200)]
         for game in games:
-            for call in ("bid:110", "pass", "pass"):
+            for call in ("bid:125", "pass", "pass"):
                 game.play(call)
         moves = load_bot("neural").act_batch(game.view(3) for game in games)
         return np.mean(np.array(moves) != action_id("pass"))
 
-    assert overcalls((1060, 750)) > overcalls((0, 0)) + 0.15
-    assert overcalls((750, 1140)) < overcalls((0, 0))
+    assert overcalls((1060, 750)) > overcalls((0, 0)) + 0.1
+    assert overcalls((750, 1140)) < overcalls((0, 0)) - 0.2

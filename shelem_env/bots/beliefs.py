@@ -59,6 +59,7 @@ def effective_count(weights: Reals) -> float:
 
 def _thin(weights: Reals, least: float, rng: np.random.Generator) -> Reals:
     """Drop light samples at random, and raise those that stay, so that no mean changes."""
+    least = min(least, weights.max())  # so that one at least stays
     is_kept = rng.random(len(weights)) * least < weights
     return np.where(is_kept, np.maximum(weights, least), 0)
 

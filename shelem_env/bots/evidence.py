@@ -28,6 +28,8 @@ LEAST_UPSIDE = 0.025
 """A move is dropped if, even played only where it does better, it would gain less than this."""
 ENDING = 4
 """With this many cards in hand or fewer, play-outs are so short that every move gets some."""
+SURE = 12
+"""In an ending, a move that does better in every one of so many deals overrules any prior."""
 
 
 class Evidence:
@@ -44,6 +46,7 @@ class Evidence:
         self._prior_means -= self._hurdles
         self._is_ending = view.phase == "play" and held <= ENDING
         self._counts, self._sums, self._squares = np.zeros((3, len(shares)))
+        self._deals, self._wins = np.zeros((2, len(shares)), np.int64)
         self._open: Wholes = np.arange(len(shares))
 
     def add(self, moves: Wholes, worths: Reals, weights: Reals) -> None:
@@ -52,9 +55,15 @@ class Evidence:
         self._counts[moves] += weights.sum()
         self._sums[moves] += gains @ weights
         self._squares[moves] += gains**2 @ weights
+        self._count_wins(moves, worths)
+
+    def _count_wins(self, moves: Wholes, worths: Reals) -> None:
+        self._deals[moves] += worths.shape[1]
+        self._wins[moves] += (worths > worths[0]).sum(axis=1)
 
     def screen(self, moves: Wholes, worths: Reals) -> None:
         """Keep only those of `moves` that sometimes beat the first, the network's."""
+        self._count_wins(moves, worths)
         upsides = np.maximum(worths - worths[0], 0).mean(axis=1) / self._unit
         self._open = moves[(upsides >= LEAST_UPSIDE) | (moves == 0)]
 
@@ -70,7 +79,9 @@ class Evidence:
 
     def _gains(self) -> Reals:
         surprise = self._seen() - self._hurdles - self._prior_means
-        return np.asarray(self._prior_means + self._credit(self._counts) * surprise)
+        is_sure = self._is_ending & (self._wins == self._deals) & (self._deals >= SURE)
+        credit = np.where(is_sure & (self._counts > 0), 1, self._credit(self._counts))
+        return np.asarray(self._prior_means + credit * surprise)
 
     def best(self) -> int:
         return int(np.argmax(self._gains()))

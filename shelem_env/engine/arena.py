@@ -5,17 +5,16 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import count, lowest, mix
-from .cards import card_action
-from .choices import equivalent_cards
-from .hand import is_legal, legal_actions, legal_cards, pick_action
+from .bits import count, mix
+from .choices import distinct_actions
+from .hand import is_legal, legal_actions, pick_action
 from .jit import kernel
 from .match import next_hand, play, start_match
 from .seats import team_of
 from .state import MAX_PLAYERS, NONE, SHELEM, Ints, Private, Public, Records, State, dtype_of
 
 ASK_ALWAYS, SKIP_FORCED, SKIP_EQUIVALENT = range(3)
-"""Which moves are made for a bot: none, an only legal move, or also the lowest of an only group."""
+"""The moves made for a bot: none, an only legal move, or also the weakest of an only group."""
 COUNTS = ("hands", "contracts", "made", "bid_sum", "sweeps")
 HANDS, CONTRACTS, MADE, BID_SUM, SWEEPS = range(len(COUNTS))
 
@@ -55,9 +54,10 @@ def obvious_action(public: Public, private: Private, skips: int) -> int:
     low, high = legal_actions(public, private)
     if skips != ASK_ALWAYS and count(low) + count(high) == 1:
         return pick_action(low, high, 0)
-    cards = legal_cards(public, private) if skips == SKIP_EQUIVALENT else 0
-    if cards and equivalent_cards(public, private, lowest(cards)) == cards:
-        return card_action(lowest(cards))
+    if skips == SKIP_EQUIVALENT:
+        low, high = distinct_actions(public, private)
+        if count(low) + count(high) == 1:
+            return pick_action(low, high, 0)
     return NONE
 
 
