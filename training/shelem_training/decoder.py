@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from shelem_env.engine import row
 from shelem_env.engine.cards import DISCARD, KEEP, PASS, RANK_POWER
 from shelem_env.engine.hokm import ALL_DISCARDS, DRAWS
-from shelem_env.engine.observation import RULE_BLOCK, SCORE_SCALE, TURNS_EACH
+from shelem_env.engine.observation import RULE_BLOCK, TURNS_EACH
 from shelem_env.engine.state import BID, BURY, DRAW, HIDDEN, MAX_DRAWN, PHASE_NAMES, PLAY, TRUMP
 from shelem_env.layout import observation_layout
 from shelem_env.notation import ACTION_TEXTS, CARD_NUMBERS, TRUMP_NAMES
@@ -208,7 +208,7 @@ class Decoder(nn.Module):
 
     def _match(self, facts: Tensor, seat: Tensor, out: Blocks) -> None:
         def squash(value: Tensor) -> Tensor:
-            return value / (SCORE_SCALE[not self.sizes.is_shelem] + value.abs())
+            return value / (self.sizes.score_scale + value.abs())
 
         teams = (
             seat.long() + torch.arange(self.sizes.teams, device=seat.device)

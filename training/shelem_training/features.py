@@ -7,7 +7,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from shelem_env.engine.observation import SCORE_SCALE
 from shelem_env.engine.row import RULE_SLOTS
 from shelem_env.layout import state_layout
 from shelem_env.rules import Rules
@@ -134,7 +133,7 @@ class Features(nn.Module):
         def total(name: str) -> Tensor:
             return block(name).sum(1, keepdim=True)
 
-        squashed, scale = block("needed"), SCORE_SCALE[not sizes.is_shelem]
+        squashed, scale = block("needed"), sizes.score_scale
         needed = (squashed * scale / (1 - squashed.abs()).clamp(min=0.01)).clamp(max=self.farthest)
         numbers = [total("hand"), total("table"), block("tricks") * sizes.hand_size]
         numbers += self._points(observation, needed) if sizes.is_shelem else [needed]

@@ -73,6 +73,6 @@ class Optimiser:
                 for flat, shape in zip(matrices, self.groups, strict=True)
             ]
             squares.lerp_(gradient[-len(squares) :].square(), 1 - SQUARES_DECAY)
-            spread = (squares / (1 - SQUARES_DECAY**steps)).sqrt() + 1e-8
+            spread = (squares / (1 - torch.pow(SQUARES_DECAY, steps))).sqrt() + 1e-8
             update = torch.cat([*updates, ADAM_RATE * ahead / spread])
             self.weights -= self.rate * update.add_(self.weights, alpha=self.weight_decay)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
+from shelem_env.engine.observation import SCORE_SCALE
 from shelem_env.rules import Rules, rule_set
 
 CARD_WORTH = [*[0, 0, 0, 5, 0, 0, 0, 0, 10, 0, 0, 0, 10] * 4, 15, 20]
@@ -49,3 +50,8 @@ class Sizes:
     def unit(self) -> int:
         """The game points in one unit of reward."""
         return 165 if self.is_shelem else 1
+
+    @property
+    def score_scale(self) -> float:
+        """The total that an observation shows as one half."""
+        return SCORE_SCALE[0 if self.is_shelem else 1]
