@@ -17,6 +17,7 @@ TINY = {
     "eval_deals": 2,
     "final_deals": 20,
     "precision": "float32",
+    "device": "cpu",
     "policy": SMALL,
     "critic": SMALL,
 }

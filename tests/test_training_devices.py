@@ -1,0 +1,47 @@
+"""Compiled steps, and training on a GPU where there is one."""
+
+from functools import partial
+
+import pytest
+import torch
+
+from shelem_env import evaluate
+from shelem_env.bots.neural import NeuralBot
+from shelem_training.checkpoint import Checkpoint
+from shelem_training.hardware import Replayed
+from shelem_training.live_model import LiveModel
+from training_support import tiny_trainer, trained
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["shelem", "hokm"])
+def test_each_step_is_traced_as_one_graph_and_learns_the_same(game, monkeypatch):
+    monkeypatch.setattr(torch, "compile", partial(torch.compile, fullgraph=True, backend="eager"))
+    keys = {"game": game, "decisions": 512, "opponents": ["past"]}
+    traced, plain = trained(compile=True, **keys), trained(**keys)
+    torch.testing.assert_close(
+        traced.optimiser.state["momentum"], plain.optimiser.state["momentum"], atol=1e-4, rtol=0
+    )
+
+
+@needs_gpu
+def test_a_replayed_step_reads_its_tensors_anew():
+    given, total = torch.zeros(1, device="cuda"), torch.zeros(1, device="cuda")
+    step = Replayed(lambda: total.add_(given) * 2, enabled=True)
+    results = [(given.fill_(number), step().item())[1] for number in range(8)]
+    assert results == [number * (number + 1) for number in range(8)]
+
+
+@needs_gpu
+@pytest.mark.parametrize("is_compiled", [False, True])
+def test_what_a_gpu_learns_plays_on_the_cpu(is_compiled):
+    keys = {"decisions": 40_000, "tables": 128, "teacher_until": 0, "learning_rate": 0.01}
+    on_gpu = trained(
+        device="auto", precision="auto", compile=is_compiled, opponents=["past", "neural"], **keys
+    )
+    assert on_gpu.optimiser.weights.is_cuda
+    on_cpu = tiny_trainer(Checkpoint(on_gpu.config, on_gpu.progress, on_gpu.tensors()))
+    bot = NeuralBot(LiveModel(on_cpu.networks.policy, on_cpu.config.widest_rules))
+    assert evaluate("hokm", bot, "random", deals=400).ci95[0] > 0.1
