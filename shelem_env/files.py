@@ -1,16 +1,36 @@
 """Writing files so that a crash leaves the old one or the new one, never a part."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 
-def write_whole(path: Path, data: bytes) -> None:
-    partial = path.with_name(f".{path.name}.partial")
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     try:
-        with partial.open("wb") as file:
-            file.write(data)
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_whole(path: Path, data: bytes, *, wait_for_disk: bool = True) -> None:
+    """Without `wait_for_disk` the file outlasts a killed program, but maybe not a power cut."""
+    with _draft_of(path) as draft, draft.open("wb") as file:
+        file.write(data)
+        if wait_for_disk:
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def written_whole(path: str | os.PathLike[str]) -> Iterator[TextIO]:
+    """A text file that takes the place of `path` only if the block ends well."""
+    path = Path(path)
+    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
+        raise ValueError(f"cannot write {path}: it must be a file in a folder that exists.")
+    with _draft_of(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
+        yield file

@@ -133,18 +133,32 @@ def make_rules(rules: object, options: Mapping[str, Any] | None = None) -> Rules
     return kind(**options or {})
 
 
+ENGINE_FLAGS = {
+    "trump_by": "trump_by_lead",
+    "made_scores": "made_scores_bid",
+    "sweep_scores": "sweep_doubles_bid",
+    "double_penalty": "double_penalty",
+    "all_pass": "dealer_bids",
+    "no_trump_calls": "no_trump_calls",
+}
+"""The options that change neither deck nor seats, so that one model can know both values.
+
+Each names the flag that kernels read, which is set where the option is not at its default.
+"""
+
+
+def house_rule_choices(rules: Rules) -> dict[str, tuple[Any, ...]]:
+    return {name: values for name, values in rules.choices().items() if name in ENGINE_FLAGS}
+
+
 @lru_cache(maxsize=256)
 def rule_set(rules: Rules) -> Records:
     """The rules as the record that kernels read, in a shared array of one."""
     values: dict[str, int] = {"players": rules.players, "teams": rules.teams}
+    values |= {flag: name in rules.options() for name, flag in ENGINE_FLAGS.items()}
     if isinstance(rules, ShelemRules):
         values |= {
             "game": SHELEM,
-            "trump_by_lead": rules.trump_by == "lead",
-            "made_scores_bid": rules.made_scores == "bid",
-            "sweep_doubles_bid": rules.sweep_scores == "double_bid",
-            "double_penalty": rules.double_penalty,
-            "dealer_bids": rules.all_pass == "dealer_bids",
             "jokers": rules.jokers,
             "deck": cards.PLAIN_CARDS | (cards.JOKERS if rules.jokers else 0),
             "cards": 54 if rules.jokers else 52,
@@ -157,7 +171,6 @@ def rule_set(rules: Rules) -> Records:
     else:
         values |= {
             "game": HOKM,
-            "no_trump_calls": rules.no_trump_calls,
             "deck": cards.PLAIN_CARDS - (rules.players == 3),  # without the two of clubs
             "cards": 52,
             "dealt_size": {4: 13, 3: 17, 2: 5}[rules.players],

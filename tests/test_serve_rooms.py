@@ -1,6 +1,7 @@
 """Playing at the server's tables."""
 
 import json
+import os
 import re
 import sys
 import threading
@@ -232,7 +233,7 @@ def test_damaged_files_and_missing_bots_spoil_only_their_own_match(tmp_path):
 def test_play_goes_on_while_the_disk_refuses(client, tmp_path):
     person = Person(client).create()
     frame = person.frame()
-    (obstacle := tmp_path / f".{person.code}.json.part").mkdir()
+    (obstacle := tmp_path / f".{person.code}.json.{os.getpid()}.part").mkdir()
     assert person.move(frame).json()["faults"] == ["unsaved"]
     frame = person.frame()
     obstacle.rmdir()

@@ -51,8 +51,9 @@ def command(
     """Rate bots by playing all pairs on the same deals, and write a report."""
     from ..evaluation.figures import printable
     from ..evaluation.report import report_html
-    from ..evaluation.runner import all_cores, written_whole
+    from ..evaluation.runner import all_cores
     from ..evaluation.tournament import tournament
+    from ..files import written_whole
 
     rules, report = parse_rules(game, rule), report or _unused_report()
     if records and records.resolve() == report.resolve():

@@ -13,13 +13,12 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import closing, contextmanager, nullcontext
-from pathlib import Path
-from typing import TextIO
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from ..errors import whole_number
+from ..files import written_whole
 from .arena import Arena, Batch, Contest, Outcome
 from .schedule import Schedule
 
@@ -43,21 +42,6 @@ def split_numbers(contest: Contest, duplicates_each: int) -> list[range]:
     if not all(entrant.is_batched for entrant in contest.entrants):
         size = min(size, math.ceil(count / SMALL_BATCHES))
     return [range(start, min(start + size, count)) for start in range(0, count, size)]
-
-
-@contextmanager
-def written_whole(path: str | os.PathLike[str]) -> Iterator[TextIO]:
-    """A text file that takes the place of `path` only if the block ends well."""
-    path = Path(path)
-    if not path.parent.is_dir() or (path.exists() and not path.is_file()):
-        raise ValueError(f"cannot write {path}: it must be a file in a folder that exists.")
-    partial = path.with_name(f"{path.name}.{os.getpid()}.part")
-    try:
-        with partial.open("w", encoding="utf-8", errors="replace") as file:
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
 
 
 def _end_with_parent() -> None:

@@ -7,6 +7,7 @@ from typing import Any
 from platformdirs import user_data_path
 
 from ..documents import MAX_RECORD_BYTES, check_format, parse_document, read_limited
+from ..files import write_whole
 from ..game import RECORD_FORMAT, Game
 
 SEATING_FORMAT = 1
@@ -21,9 +22,7 @@ def default_folder(name: str) -> Path:
 def save_match(path: Path, game: Game, field: str, seating: dict[str, Any]) -> None:
     """Replace the file in one step, so that a killed program leaves the last whole record."""
     record = json.loads(game.to_json()) | {field: {"format": SEATING_FORMAT} | seating}
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_text(json.dumps(record) + "\n", encoding="utf-8")
-    draft.replace(path)
+    write_whole(path, json.dumps(record).encode() + b"\n", wait_for_disk=False)
 
 
 def read_seating(path: Path, field: str) -> dict[str, Any]:

@@ -12,9 +12,9 @@ from torch import Tensor, nn
 
 from shelem_env.documents import parse_document
 from shelem_env.errors import whole_number
+from shelem_env.files import write_whole
 
 from .config import MAX_CONFIG_BYTES, Config, make_config
-from .files import write_whole
 
 CHECKPOINT_FORMAT = 1
 MAX_CHECKPOINT_BYTES = 2**31

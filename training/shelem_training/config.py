@@ -1,7 +1,7 @@
 """Training configs: TOML files, checked before anything runs."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -17,7 +17,7 @@ from pydantic import (
 from shelem_env.assets import shipped
 from shelem_env.documents import check_format, check_nesting, read_limited, too_deep
 from shelem_env.errors import quote, unknown
-from shelem_env.rules import Rules, make_rules
+from shelem_env.rules import Rules, house_rule_choices, make_rules
 
 CONFIG_FORMAT = 1
 MAX_CONFIG_BYTES = 64 * 2**10
@@ -113,10 +113,7 @@ class Config(Section):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         rules = self.game_rules
-        drawable = [name for name in rules.choices() if name not in ("jokers", "players")]
-        for name in self.house_rules:
-            if name not in drawable:
-                raise unknown("entry in house_rules", name, drawable)
+        check_house_rules(rules, self.house_rules)
         if self.partners and rules.players != 4:
             raise ValueError(f"with {rules.players} players nobody has a partner; drop partners.")
         shares = (
@@ -137,7 +134,13 @@ class Config(Section):
         return widest(self.game_rules, self.house_rules)
 
 
-def widest(rules: Rules, house_rules: list[str] | tuple[str, ...]) -> Rules:
+def check_house_rules(rules: Rules, names: Sequence[str]) -> None:
+    for name in names:
+        if name not in (known := house_rule_choices(rules)):
+            raise unknown("entry in house_rules", name, known)
+
+
+def widest(rules: Rules, house_rules: Sequence[str]) -> Rules:
     return make_rules(rules, {"no_trump_calls": True} if "no_trump_calls" in house_rules else {})
 
 

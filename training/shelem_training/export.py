@@ -19,14 +19,13 @@ from torch import Tensor, nn
 
 from shelem_env.bots.model import LEVELS, METADATA_KEY, MODEL_FORMAT, Model
 from shelem_env.engine.row import ROW_SIZE
-from shelem_env.errors import unknown
+from shelem_env.files import write_whole
 from shelem_env.game import Game
 from shelem_env.notation import action_text
 from shelem_env.rules import Rules, make_rules
 from shelem_env.view import View
 
-from .config import widest
-from .files import write_whole
+from .config import check_house_rules, widest
 from .graph import Graph
 
 OPSET, IR_VERSION = 18, 8
@@ -55,15 +54,13 @@ def export_policy(
     if path.suffix.lower() != ".onnx":
         raise ValueError(f"a model's file name must end in .onnx, unlike {path}.")
     choices = rules.choices()
-    for name in house_rules:
-        if name not in choices or name in ("jokers", "players"):
-            raise unknown("house rule", name, sorted(choices.keys() - {"jokers", "players"}))
+    check_house_rules(rules, house_rules)
     known = {n: list(v) if n in house_rules else [getattr(rules, n)] for n, v in choices.items()}
     about = {"format": MODEL_FORMAT, "game": rules.game, "rules": known, "levels": dict(levels)}
     other = make_rules(rules, {name: choices[name][-1] for name in house_rules})
     views = _sample_views(rules, seed=1) + _sample_views(other, seed=2)
     rows = np.stack([view.to_array() for view in views])
-    graph = Graph(copy.deepcopy(module), widest(rules, list(house_rules))).cpu().float().eval()
+    graph = Graph(copy.deepcopy(module), widest(rules, house_rules)).cpu().float().eval()
     expected = _run_in_torch(graph, torch.from_numpy(rows))
     data = _to_onnx(graph, torch.from_numpy(rows), about)
     with tempfile.TemporaryDirectory() as folder:

@@ -14,7 +14,7 @@ from shelem_env.bots import Bot, load_bot
 from shelem_env.engine import tables
 from shelem_env.engine.selfplay import HEURISTIC, LEARNER, OUTSIDER, RANDOM
 from shelem_env.engine.state import KNOWLEDGE, MAX_PLAYERS, Records
-from shelem_env.rules import Rules, make_rules
+from shelem_env.rules import ENGINE_FLAGS, Rules, house_rule_choices, make_rules
 
 from .config import Config
 from .network import Policy
@@ -82,21 +82,10 @@ class League:
                 actions[indices[chosen]] = bot._choose(rules, known[chosen])
 
 
-FIELDS = {
-    "trump_by": "trump_by_lead",
-    "made_scores": "made_scores_bid",
-    "sweep_scores": "sweep_doubles_bid",
-    "double_penalty": "double_penalty",
-    "all_pass": "dealer_bids",
-    "no_trump_calls": "no_trump_calls",
-}
-"""By option: its flag in the engine's rules."""
-
-
 def _by_rules(rules: Rules, known: Records) -> Iterator[tuple[Rules, NDArray[np.bool_]]]:
     """Group positions by the target and house rules drawn for their hands."""
-    choices = {name: values for name, values in rules.choices().items() if name in FIELDS}
-    fields = ["target", *(FIELDS[name] for name in choices)]
+    choices = house_rule_choices(rules)
+    fields = ["target", *(ENGINE_FLAGS[name] for name in choices)]
     drawn = np.stack([known["public"]["rules"][field] for field in fields], 1)
     for target, *flags in np.unique(drawn, axis=0):
         options = {name: choices[name][flag] for name, flag in zip(choices, flags, strict=True)}

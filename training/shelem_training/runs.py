@@ -18,12 +18,12 @@ from torch.utils.tensorboard import SummaryWriter
 
 from shelem_env.bots.neural import NeuralBot
 from shelem_env.evaluation import evaluate
+from shelem_env.files import write_whole
 
 from .checkpoint import Checkpoint, DamagedError, Progress
 from .config import Config
 from .curve import draw_curve
 from .export import export_policy
-from .files import write_whole
 from .live_model import LiveModel
 
 RUN_FORMAT = 1
