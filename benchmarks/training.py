@@ -14,6 +14,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from strength import SEED, show
@@ -21,13 +22,12 @@ from strength import SEED, show
 from shelem_env import evaluate
 
 DESIGNS = {
-    "as shipped": {},
-    "minibatch 512": {"minibatch": 512},
-    "minibatch 2048": {"minibatch": 2048},
-    "no value or holders loss": {"value_weight": 0, "holders_weight": 0},
-    "two blocks": {"policy.blocks": 2},
-    "half-width critic": {"critic.suit": 32, "critic.suit_hidden": 32, "critic.trunk": 64},
-    "float32": {"precision": "float32"},
+    "whole": {"learn_share": 1},
+    "half": {"learn_share": 0.5},
+    "quarter": {"learn_share": 0.25},
+    "half-no-extras": {"learn_share": 0.5, "value_weight": 0, "holders_weight": 0},
+    "half-two-blocks": {"learn_share": 0.5, "policy.blocks": 2},
+    "half-small-critic": {"learn_share": 0.5, "critic.suit": 32, "critic.trunk": 64},
 }
 ENDLESS = 10**12
 
@@ -74,10 +74,9 @@ def designs(args):
     common |= {"eval_deals": 2, "final_deals": 2}
     common |= {"teacher_until": 0} if args.game == "hokm" else {}
     with ThreadPoolExecutor(args.jobs) as pool:
-        folders = list(pool.map(lambda name: train(args, name, common | DESIGNS[name]), DESIGNS))
-    for name, folder in zip(DESIGNS, folders, strict=True):
-        for opponent in (args.opponent, *args.against):
-            score(args, name, folder, opponent)
+        folders = list(pool.map(lambda name: train(args, name, common | DESIGNS[name]), args.only))
+        for name, folder in zip(args.only, folders, strict=True):
+            list(pool.map(partial(score, args, name, folder), (args.opponent, *args.against)))
 
 
 def exploit(args):
@@ -97,6 +96,7 @@ def main():
     parser.add_argument("game", choices=("shelem", "hokm"))
     parser.add_argument("--opponent", default="heuristic")
     parser.add_argument("--against", nargs="*", default=[], help="more opponents for designs")
+    parser.add_argument("--only", nargs="+", choices=DESIGNS, default=list(DESIGNS))
     parser.add_argument("--model", help="the .onnx file to exploit")
     parser.add_argument("--weights", help="its checkpoint")
     parser.add_argument("--minutes", type=float)

@@ -83,6 +83,7 @@ class Config(Section):
     tables: Annotated[int, Field(ge=1, le=2**20)] = 512
     steps: Annotated[int, Field(ge=1, le=4096)] = 32
     minibatch: Annotated[int, Field(ge=2)] = 1024
+    learn_share: Annotated[float, Field(gt=0, le=1)] = 1.0
     learning_rate: Annotated[float, Field(gt=0)] = 6e-3
     weight_decay: Weight = 0.0
     clip: Annotated[float, Field(gt=0)] = 0.2

@@ -8,6 +8,7 @@ from .features import OWNERS
 from .hardware import Hardware, Replayed
 from .optimiser import Optimiser
 from .rollout import Batch, Networks, inputs_of, log_policy
+from .thinning import thinned
 
 METRICS = ("policy", "critic", "value", "holders", "teacher", "entropy", "kl", "clipped")
 
@@ -58,19 +59,21 @@ class Learner:
         with self.hardware.autocast():
             logits, value, holders = self.networks.policy.judge(inputs)
             values = self.networks.critic(inputs, batch["secrets"], batch["seating"])
-        own = batch["is_learner"] / batch["is_learner"].sum().clamp(min=1)
+        weight = batch["weight"][:, None, None]
+        own = batch["weight"] * batch["is_learner"] / batch["is_learner"].sum().clamp(min=1)
         log_shares = log_policy(logits, batch["mask"])
         change = log_shares.gather(1, batch["action"][:, None])[:, 0] - batch["log_share"]
         change = (change * batch["is_learner"]).clamp(max=5)
         ratio, advantage = change.exp(), batch["advantage"]
         bounded = ratio.clamp(1 - config.clip, 1 + config.clip)
         is_owner = batch["owners"][:, :, None] == torch.arange(OWNERS, device=own.device)[:, None]
+        owned = is_owner * weight[..., None]
         taught = log_shares.gather(1, batch["teacher"][:, None])[:, 0]
         terms = {
             "policy": -(own * torch.minimum(ratio * advantage, bounded * advantage)).sum(),
-            "critic": (values - batch["returns"]).square().mean(),
+            "critic": (weight * (values - batch["returns"]).square()).mean(),
             "value": (own * (value - batch["returns"][:, 1, 0]).square()).sum(),
-            "holders": -(holders.log_softmax(2) * is_owner).sum() / is_owner.sum().clamp(min=1),
+            "holders": -(holders.log_softmax(2) * owned).sum() / owned.sum().clamp(min=1),
             "teacher": -(own * taught * (taught > -1e6) * (weights[1] > 0)).sum(),
             "entropy": -(own * (log_shares.exp() * log_shares).sum(1)).sum(),
             "kl": (own * (ratio - 1 - change)).sum(),
@@ -95,22 +98,23 @@ class Learner:
     def learn(
         self, batch: Batch, rewards: Tensor, done: Tensor, *, entropy: float, teacher: float
     ) -> dict[str, float]:
-        """Use each decision once. Raises FloatingPointError if a loss or weight is not finite."""
+        """One pass over a batch. Raises FloatingPointError if a loss or weight is not finite."""
         values = rotated(batch["values"], -batch["team"])
         returns = lambda_returns(values, rewards, done, self.config.gae_lambda)
         returns = rotated(returns, batch["team"][:-1]).flatten(0, 1)
         advantage = returns[:, 0, 0] - batch["values"][:-1, :, 0, 0].flatten()
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-6)
+        updates = max(1, int(len(advantage) * self.config.learn_share) // len(self.chosen))
+        order, weight = thinned(advantage, updates * len(self.chosen))
+        derived = {"returns": returns, "advantage": advantage, "weight": weight}
         if not self.samples:
             self.samples = {name: tensor[:-1].flatten(0, 1) for name, tensor in batch.items()}
-            self.samples |= {"returns": returns.clone(), "advantage": advantage.clone()}
-        self.samples["returns"].copy_(returns)
-        self.samples["advantage"].copy_(advantage)
+            self.samples |= {name: torch.empty_like(tensor) for name, tensor in derived.items()}
+        for name, tensor in derived.items():
+            self.samples[name].copy_(tensor)
         self.weights.copy_(torch.tensor([entropy, teacher]))
         self.sums.zero_()
-        updates = len(advantage) // len(self.chosen)
-        order = torch.randperm(len(advantage), device=advantage.device)
-        for chosen in order[: updates * len(self.chosen)].view(updates, -1):
+        for chosen in order.view(updates, -1):
             self.chosen.copy_(chosen)
             self.update()
         if not (self.sums.sum() + self.optimiser.weights.sum()).isfinite():

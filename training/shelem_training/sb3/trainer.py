@@ -28,7 +28,7 @@ from .self_play import Lessons, SelfPlayEnv
 
 OWN_TRAINER_ONLY = (
     *("house_rules", "house_rule_share", "processes", "compile", "records", "record_epochs"),
-    *("match_weight", "odd_call_share", "value_weight", "holders_weight"),
+    *("match_weight", "odd_call_share", "value_weight", "holders_weight", "learn_share"),
 )
 """The config's keys that mean nothing here, and so are refused."""
 
