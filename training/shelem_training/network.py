@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import layer_norm, pad, relu
+from torch.nn.functional import layer_norm, pad
 
 from shelem_env.engine.state import MAX_PLAYERS
 from shelem_env.layout import observation_size, state_size
@@ -22,6 +22,15 @@ SEATING_FEATURES = 2 * MAX_PLAYERS
 
 def norm(x: Tensor) -> Tensor:
     return layer_norm(x, x.shape[-1:])
+
+
+def _is_compiled() -> bool:
+    return torch.compiler.is_compiling() and not torch.compiler.is_exporting()
+
+
+def relu(x: Tensor) -> Tensor:
+    """Compiled, the usual one keeps a mask of truth values, which processors are slow to store."""
+    return (x + x.abs()) / 2 if _is_compiled() and x.is_cpu else x.relu()
 
 
 def _head(inputs: int, outputs: int) -> nn.Linear:
@@ -46,7 +55,7 @@ class Block(nn.Module):
 
     def forward(self, suits: Tensor, trunk: Tensor, pools: Tensor) -> tuple[Tensor, Tensor]:
         rows = norm(suits)
-        if torch.compiler.is_compiling() and not torch.compiler.is_exporting():
+        if _is_compiled():
             pooled = (pools[:, :, :, None] * rows[:, None]).sum(2)  # fuses; a tiny matmul does not
         else:
             pooled = pools @ rows
