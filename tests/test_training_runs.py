@@ -99,6 +99,15 @@ def test_init_takes_weights_and_sizes_from_a_checkpoint(folder, tmp_path):
         launch.train(tiny_config(init=str(small), rules={"players": 3}), tmp_path / "other")
 
 
+def test_init_takes_the_last_checkpoint_of_a_runs_folder(folder, tmp_path):
+    launch.train(tiny_config(init=str(folder), decisions=0), tmp_path / "next")
+    first = Checkpoint.load(checkpoints(tmp_path / "next")[0]).tensors
+    last = Checkpoint.load(checkpoints(folder)[-1]).tensors
+    assert all(torch.equal(first[name], last[name]) for name in last if "optimiser" not in name)
+    with pytest.raises(ValueError, match="is not a run's folder"):
+        launch.train(tiny_config(init=str(tmp_path)), tmp_path / "other")
+
+
 def test_files_that_are_no_checkpoints_are_refused(folder, tmp_path):
     path = tmp_path / "x.safetensors"
     torch.save({"weights": torch.zeros(1)}, path)

@@ -23,7 +23,7 @@ from .export import export_policy
 from .hardware import Hardware
 from .network import Policy
 from .ranks import LostRankError, Ranks
-from .runs import Run, stop_requests
+from .runs import Run, last_checkpoint, stop_requests
 from .trainer import Trainer
 
 Summary = dict[str, Any]
@@ -60,7 +60,7 @@ def _starting_point(config: Config) -> tuple[Config, Checkpoint | None]:
     name = variant_name(config.game_rules)
     is_shipped = config.init.lower() == "neural"
     path = shipped("checkpoints") / f"{name}.safetensors" if is_shipped else Path(config.init)
-    init = Checkpoint.load(path)
+    init = Checkpoint.load(last_checkpoint(path) if path.is_dir() else path)
     theirs = variant_name(init.config.game_rules)
     if theirs != name or init.config.trainer != config.trainer:
         raise ValueError(

@@ -151,6 +151,12 @@ def _checkpoints(folder: Path) -> list[Path]:
     return sorted(folder.glob("checkpoints/[0-9]*.safetensors"))
 
 
+def last_checkpoint(folder: Path) -> Path:
+    if not (paths := _checkpoints(folder)):
+        raise ValueError(f"{folder} is not a run's folder: it has no checkpoints.")
+    return paths[-1]
+
+
 def _last_whole(folder: Path, config: Config) -> Checkpoint | None:
     paths = _checkpoints(folder)
     for place, path in reversed(list(enumerate(paths))):
