@@ -55,10 +55,8 @@ class Block(nn.Module):
 
     def forward(self, suits: Tensor, trunk: Tensor, pools: Tensor) -> tuple[Tensor, Tensor]:
         rows = norm(suits)
-        if _is_compiled():
-            pooled = (pools[:, :, :, None] * rows[:, None]).sum(2)  # fuses; a tiny matmul does not
-        else:
-            pooled = pools @ rows
+        # The product and sum fuse when compiled; a tiny matmul does not.
+        pooled = (pools[..., None] * rows[:, None]).sum(2) if _is_compiled() else pools @ rows
         read = torch.cat([norm(trunk), pooled.flatten(1)], 1)
         trunk = trunk + self.trunk_out(relu(self.gather(read)))
         if self.answers:
