@@ -19,8 +19,8 @@ METADATA_KEY = "shelem_env"
 BATCH_ROWS = 256
 """Larger batches fall out of the processor's cache, and run slower."""
 LEVELS = {
-    "easy": {"temperature": 3.0, "card_floor": 0.001, "call_floor": 0.1},
-    "medium": {"temperature": 1.5, "card_floor": 0.01, "call_floor": 0.3},
+    "easy": {"temperature": 6.0, "card_floor": 0.00001, "call_floor": 0.1},
+    "medium": {"temperature": 3.5, "card_floor": 0.0005, "call_floor": 0.3},
 }
 """How the levels below `hard` sample, unless a model says otherwise."""
 
