@@ -12,10 +12,12 @@ from ..view import View
 
 UNIT = {"hokm": 1.0, "shelem": 100.0}
 """By game: the size of a hand's result. The figures below are in these units."""
-LOSS_PER_NAT = 0.02
+LOSS_PER_NAT = 0.012
 """What a move is expected to lose for each factor of e by which the policy likes it less."""
 DOUBT, DOUBT_BEFORE_PLAY, DOUBT_AT_THE_END = 0.04, 0.07, 0.08
 """How far off that may be: at the first trick, before it, and at the last."""
+DOUBT_PER_NAT, MOST_DOUBT = 0.1, 1.7
+"""Unlikely moves differ more: the doubt grows by this share for each e, up to this multiple."""
 BIAS = 0.02
 """The error that more play-outs do not remove: beliefs and `value` are not exact."""
 NOISE, NOISE_WEIGHT = 0.35, 4
@@ -40,10 +42,11 @@ class Evidence:
         doubt = np.interp(
             sum(view.tricks) / (sum(view.tricks) + held), (0, 1), (DOUBT, DOUBT_AT_THE_END)
         )
-        self._prior_variance = (doubt if view.phase == "play" else DOUBT_BEFORE_PLAY) ** 2
-        self._prior_means = LOSS_PER_NAT * np.log(np.clip(shares / shares[0], 1e-6, 1))
+        doubt = doubt if view.phase == "play" else DOUBT_BEFORE_PLAY
+        nats = -np.log(np.clip(shares / shares[0], 1e-12, 1))
+        self._prior_variance = (doubt * np.minimum(1 + DOUBT_PER_NAT * nats, MOST_DOUBT)) ** 2
         self._hurdles = HURDLE * (np.arange(len(shares)) > 0)
-        self._prior_means -= self._hurdles
+        self._prior_means = -LOSS_PER_NAT * nats - self._hurdles
         self._is_ending = view.phase == "play" and held <= ENDING
         self._counts, self._sums, self._squares = np.zeros((3, len(shares)))
         self._deals, self._wins = np.zeros((2, len(shares)), np.int64)
