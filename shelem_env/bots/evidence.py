@@ -39,10 +39,9 @@ class Evidence:
 
     def __init__(self, view: View, shares: Reals) -> None:
         self._unit, held = UNIT[view.rules.game], len(view.hand)
-        doubt = np.interp(
-            sum(view.tricks) / (sum(view.tricks) + held), (0, 1), (DOUBT, DOUBT_AT_THE_END)
-        )
-        doubt = doubt if view.phase == "play" else DOUBT_BEFORE_PLAY
+        over = sum(view.tricks) / (sum(view.tricks) + held)
+        in_play = np.interp(over, (0, 1), (DOUBT, DOUBT_AT_THE_END))
+        doubt = in_play if view.phase == "play" else DOUBT_BEFORE_PLAY
         nats = -np.log(np.clip(shares / shares[0], 1e-12, 1))
         self._prior_variance = (doubt * np.minimum(1 + DOUBT_PER_NAT * nats, MOST_DOUBT)) ** 2
         self._hurdles = HURDLE * (np.arange(len(shares)) > 0)
