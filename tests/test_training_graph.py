@@ -101,6 +101,22 @@ def test_the_graph_gives_legal_moves_and_possible_holders(rules):
             torch.testing.assert_close(places[hand].sum(1), torch.ones(len(hand)))
 
 
+@every_variant
+def test_each_unseen_card_gets_the_holders_of_its_own_slot(rules):
+    views, policy = mover_views(rules, [0]), lively_policy(rules)
+    inputs, rows = policy.features(observations_of(views))
+    logits = policy.judge(inputs).holders
+    holders = Graph(policy, rules)(rows_of(views))[3]
+    unseen = holders.any(2).nonzero().tolist()
+    assert unseen
+    for i, card in unseen[::7]:
+        place = int(policy.features.rows.place_of[rows.order[i], card])
+        suit, place = divmod(place, policy.sizes.places)
+        is_open = holders[i, card] > 0
+        expected = logits[i, suit, is_open, rows.slots[i, suit, place]].softmax(0)
+        torch.testing.assert_close(holders[i, card, is_open], expected)
+
+
 def test_three_equal_cards_outweigh_one_likelier_card():
     class Fixed(torch.nn.Module):
         def forward(self, observation):

@@ -25,17 +25,18 @@ LEVELS = {
 """How the levels below `hard` sample, unless a model says otherwise."""
 
 
-def _session(data: bytes) -> tuple[Any, Any]:
-    """A session, and the run options with which it computes only the outputs asked for."""
+def _session(data: bytes) -> Any:
+    """A session on one thread. Each run computes every output, whichever are asked for."""
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 4
-    sparing = onnxruntime.RunOptions()
-    sparing.only_execute_path_to_fetches = True
-    return onnxruntime.InferenceSession(data, options, ["CPUExecutionProvider"]), sparing
+    slower = ["SkipLayerNormFusion"]  # four times the cost of the two steps that it joins
+    return onnxruntime.InferenceSession(
+        data, options, ["CPUExecutionProvider"], disabled_optimizers=slower
+    )
 
 
 def variant_name(rules: Rules) -> str:
@@ -54,7 +55,7 @@ class Model:
             raise ValueError(f"there is no model file at {self.path}.")
         data = read_limited(self.path, MAX_MODEL_BYTES)
         try:
-            self._session, self._sparing = _session(data)
+            self._session = _session(data)
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ValueError(f"{self.path} is not an ONNX model, or is cut short.") from error
         self.outputs = frozenset(output.name for output in self._session.get_outputs())
@@ -97,7 +98,7 @@ class Model:
     def run(self, rows: NDArray[np.int32], *outputs: str) -> list[NDArray[Any]]:
         """The named outputs for the rows of seats on turn. The graph checks nothing."""
         parts = [
-            self._session.run(outputs, {"view": rows[start : start + BATCH_ROWS]}, self._sparing)
+            self._session.run(outputs, {"view": rows[start : start + BATCH_ROWS]})
             for start in range(0, len(rows), BATCH_ROWS)
         ]
         if len(parts) == 1:

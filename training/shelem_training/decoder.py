@@ -19,7 +19,7 @@ from shelem_env.layout import observation_layout
 from shelem_env.notation import ACTION_TEXTS, CARD_NUMBERS, TRUMP_NAMES
 from shelem_env.rules import Rules
 
-from .sizes import CARD_WORTH, Sizes, look_up
+from .sizes import CARD_WORTH, Sizes, look_up, pick
 
 Blocks = dict[str, Tensor]
 
@@ -231,7 +231,7 @@ class Decoder(nn.Module):
         )
         followers = hand * following * total(out["table"]).clamp(max=1)
         cards = torch.where(total(followers) > 0, followers, hand)
-        cards = nn.functional.pad(cards, (0, 1)).index_select(1, self.card_of[actions])
+        cards = pick(nn.functional.pad(cards, (0, 1)), self.card_of[actions])
         trumps = self.trump_of[actions]
         return (
             cards * (phase[:, BURY, None] + phase[:, PLAY, None])

@@ -11,6 +11,7 @@ from shelem_env.engine.row import RULE_SLOTS
 from shelem_env.layout import state_layout
 from shelem_env.rules import Rules
 
+from .sizes import pick
 from .suits import HAND, PLAYED, STATUSES, Rows, SuitRows
 
 ROLES = 4
@@ -49,7 +50,7 @@ class Ramps(nn.Module):
             self.register_buffer(name, torch.tensor(values), persistent=False)
 
     def forward(self, numbers: Tensor) -> Tensor:
-        return ((numbers.index_select(-1, self.source) - self.start) * self.slope).clamp(0, 1)
+        return ((pick(numbers, self.source) - self.start) * self.slope).clamp(0, 1)
 
 
 class Features(nn.Module):

@@ -11,7 +11,7 @@ from shelem_env.rules import Rules
 from .decoder import Decoder
 from .features import OWNERS
 from .network import RULED_OUT, Policy
-from .sizes import look_up
+from .sizes import pick
 from .suits import HAND, Rows, SuitRows
 
 ILLEGAL = -1e9
@@ -50,7 +50,7 @@ class Graph(nn.Module):
         mine = rows.planes[:, :, HAND]
         weakest = mine - rows.followers
         group = weakest.cumsum(2).long()
-        cards = self.rows.to_rows(shares.index_select(1, self.card_actions), rows.order)[:, :, 0]
+        cards = self.rows.to_rows(pick(shares, self.card_actions), rows.order)[:, :, 0]
 
         def over_group(values: Tensor) -> Tensor:
             return (
@@ -59,7 +59,7 @@ class Graph(nn.Module):
 
         def by_action(values: Tensor) -> Tensor:
             values = pad(self.rows.to_cards(values, rows.order), (0, 1))
-            values = values.index_select(1, self.action_cards)
+            values = pick(values, self.action_cards)
             return torch.where(self.action_cards < self.sizes.cards, values, shares) * mask
 
         summed = over_group(cards)
@@ -77,9 +77,12 @@ class Graph(nn.Module):
         barred = pad(
             torch.cat([no_aside, voids[:, :, 1:]], 2), (0, OWNERS - voids.shape[2]), value=1
         )
-        by_slot = pad((logits + RULED_OUT * barred[..., None]).transpose(2, 3), (0, 0, 0, 1))
-        by_place = by_slot.gather(2, rows.slots[..., None].expand(-1, -1, -1, OWNERS))
-        shares = (by_place.softmax(3) * rows.unseen[..., None]).flatten(1, 2)
-        return shares.gather(
-            1, look_up(self.rows.place_of, rows.order)[..., None].expand(-1, -1, OWNERS)
-        )
+        # Owners stay off the last axis until the end: onnxruntime is slow on rows of four.
+        by_slot = (logits + RULED_OUT * barred[..., None]).transpose(1, 2).flatten(2)
+        places = self.sizes.places
+        starts = places * torch.arange(4, device=logits.device)[:, None]
+        slots = self.rows.to_cards(starts + rows.slots.clamp(max=places - 1), rows.order)
+        by_card = by_slot.gather(2, slots[:, None].expand(-1, OWNERS, -1))
+        odds = (by_card - by_card.amax(1, keepdim=True)).exp()
+        unseen = self.rows.to_cards(rows.unseen, rows.order)[:, None]
+        return (odds * (unseen / odds.sum(1, keepdim=True))).transpose(1, 2)

@@ -13,6 +13,7 @@ from shelem_env.rules import Rules
 
 from .config import Shape
 from .features import OWNERS, ROLES, Features, Inputs
+from .sizes import pick
 
 JUMP_PENALTY = 0.7
 """Taken off a bid's logit for each step above the least, so that unvisited auctions stay sane."""
@@ -133,7 +134,7 @@ class Policy(nn.Module):
             parts.append(
                 bids + least * (inputs.jumps == 0) - JUMP_PENALTY * inputs.jumps.clamp(min=0)
             )
-        logits = torch.cat(parts, 1).index_select(1, self.sources)
+        logits = pick(torch.cat(parts, 1), self.sources)
         return Judgement(logits, value[:, 0], holders.unflatten(2, (OWNERS, -1)))
 
     def forward(self, observation: Tensor) -> Tensor:

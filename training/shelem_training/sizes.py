@@ -18,6 +18,11 @@ def look_up(table: Tensor, index: Tensor) -> Tensor:
     return table.expand(index.shape[0], -1).gather(1, index)
 
 
+def pick(values: Tensor, index: Tensor) -> Tensor:
+    """`values[..., index]` for one fixed `index`, likewise."""
+    return values.gather(-1, index.expand(*values.shape[:-1], -1))
+
+
 @dataclass(frozen=True)
 class Sizes:
     is_shelem: bool
