@@ -92,7 +92,7 @@ def run(
     game: str,
     out: Annotated[Path | None, typer.Option(help="Write each deal's results as JSON.")] = None,
     model: Annotated[Path | None, typer.Option(help="By default the shipped one.")] = None,
-    worlds: Annotated[int, typer.Option(help="Search's budget.")] = DEFAULT_WORLDS,
+    worlds: Annotated[int | None, typer.Option(help="Search's budget, if not its own.")] = None,
     deals: Annotated[int, typer.Option(min=1, help="The most to play.")] = 100_000,
     minutes: Annotated[float, typer.Option(min=0.01, help="No deal starts after this.")] = 60,
     workers: Annotated[int, typer.Option(min=1)] = 1,
@@ -100,6 +100,7 @@ def run(
 ):
     """Play deals, and print the result."""
     rules = make_rules(game)
+    worlds = worlds or DEFAULT_WORLDS[rules.game]
     path = (model or shipped_model(rules).path).resolve()
     name = f"{path.name} {hashlib.sha256(path.read_bytes()).hexdigest()[:12]}"
     about = {"format": 1, "game": rules.game, "model": name, "worlds": worlds, "seed": seed}

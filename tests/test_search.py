@@ -239,3 +239,14 @@ def test_the_benchmarks_alike_deals_give_the_same_views_and_network_moves(name, 
 def test_a_budget_of_one_world_always_leaves_a_deal_to_play_out(rules):
     for seed, view in enumerate(mover_views(rules, [0])[-20:]):
         assert load_bot("search,worlds=1", seed=seed).act(view) in view.legal_actions()
+
+
+@pytest.mark.parametrize(
+    ("spec", "budgets"), [("search", [384, 192]), ("search,worlds=20", [20, 20])]
+)
+def test_one_bot_gives_each_game_its_budget(spec, budgets, monkeypatch):
+    offered, bot = [], load_bot(spec, seed=0)
+    monkeypatch.setattr(Evidence, "worth_testing", lambda _, left, __: offered.append(left) or [0])
+    for game in (Game(HOKM, seed=1), Game(SHELEM, seed=1)):
+        bot.act(game.view(game.turn))
+    assert offered == budgets

@@ -23,7 +23,9 @@ from .model import Model
 from .neural import ModelBot
 from .playouts import Playouts
 
-DEFAULT_WORLDS, MAX_WORLDS = 256, 16_384
+DEFAULT_WORLDS = {"hokm": 384, "shelem": 192}
+"""These take about the same time, since many of Hokm's play-outs end early."""
+MAX_WORLDS = 16_384
 MIN_SECONDS, MAX_SECONDS = 0.001, 600
 FIRST_ROUND, LARGEST_ROUND = 32, 512
 SCREEN, SCREENED_CARDS = 48, 6
@@ -73,7 +75,7 @@ class SearchBot(ModelBot):
         self,
         model: Model | None = None,
         *,
-        worlds: int = DEFAULT_WORLDS,
+        worlds: int | None = None,
         seconds: float = math.inf,
         seed: int | None = None,
     ) -> None:
@@ -88,6 +90,9 @@ class SearchBot(ModelBot):
         views = (View(rules, known[i : i + 1].copy()) for i in range(len(known)))
         return np.array([self._search(model, view) for view in views], np.int64)
 
+    def _budget(self, view: View) -> int:
+        return self.worlds or DEFAULT_WORLDS[view.rules.game]
+
     def _search(self, model: Model, view: View) -> int:
         deadline = time.perf_counter() + self.seconds
         moves, shares = ranked_moves(model, view)
@@ -95,7 +100,8 @@ class SearchBot(ModelBot):
         if len(moves) == 1 or burials_left(view) > 1:
             return int(moves[0])
         evidence = Evidence(view, shares[:MAX_CANDIDATES])
-        if len(evidence.worth_testing(self.worlds, self.worlds)) > 1:
+        budget = self._budget(view)
+        if len(evidence.worth_testing(budget, budget)) > 1:
             playouts = Playouts(model, view, view_rng(self._seed, view))
             with suppress(TimeoutError):
                 self._gather(evidence, playouts, view, moves, deadline)
@@ -105,14 +111,13 @@ class SearchBot(ModelBot):
         self, evidence: Evidence, playouts: Playouts, view: View, moves: Wholes, deadline: float
     ) -> None:
         """Play out ever larger rounds of deals, while two moves are still in the running."""
+        budget = self._budget(view)
         if view.phase == "play" and len(view.hand) <= SCREENED_CARDS:
-            tried = evidence.worth_testing(self.worlds, self.worlds)
-            evidence.screen(
-                tried, playouts.glance(moves[tried], min(SCREEN, self.worlds), deadline)
-            )
+            tried = evidence.worth_testing(budget, budget)
+            evidence.screen(tried, playouts.glance(moves[tried], min(SCREEN, budget), deadline))
         done = 0
-        while len(tried := evidence.worth_testing(self.worlds - done, self.worlds)) > 1:
-            size = min(max(2 * done, FIRST_ROUND), LARGEST_ROUND, self.worlds - done)
+        while len(tried := evidence.worth_testing(budget - done, budget)) > 1:
+            size = min(max(2 * done, FIRST_ROUND), LARGEST_ROUND, budget - done)
             _, worths, weights = playouts.sample(moves[tried], size, deadline)
             evidence.add(tried, worths, weights)
             done += size
@@ -139,7 +144,7 @@ def search_bot(options: dict[str, str], seed: int | None) -> Bot:
     for option in options:
         if option not in OPTIONS:
             raise unknown("search option", option, OPTIONS)
-    worlds, seconds = DEFAULT_WORLDS, math.inf
+    worlds, seconds = None, math.inf
     if "worlds" in options:
         worlds = _number("worlds", options["worlds"], int, 1, MAX_WORLDS)
     if "seconds" in options:
