@@ -23,7 +23,7 @@ from .model import Model
 from .neural import ModelBot
 from .playouts import Playouts
 
-DEFAULT_WORLDS = {"hokm": 384, "shelem": 192}
+DEFAULT_WORLDS = {"hokm": 192, "shelem": 96}
 """These take about the same time, since many of Hokm's play-outs end early."""
 MAX_WORLDS = 16_384
 MIN_SECONDS, MAX_SECONDS = 0.001, 600
