@@ -242,7 +242,7 @@ def test_a_budget_of_one_world_always_leaves_a_deal_to_play_out(rules):
 
 
 @pytest.mark.parametrize(
-    ("spec", "budgets"), [("search", [384, 192]), ("search,worlds=20", [20, 20])]
+    ("spec", "budgets"), [("search", [192, 96]), ("search,worlds=20", [20, 20])]
 )
 def test_one_bot_gives_each_game_its_budget(spec, budgets, monkeypatch):
     offered, bot = [], load_bot(spec, seed=0)
