@@ -13,9 +13,9 @@ import numpy as np
 from shelem_env.bots.base import masks_of
 from shelem_env.bots.playouts import play_out
 from shelem_env.bots.stakes import margins
-from shelem_env.engine import tables
-from shelem_env.engine.cards import ONE_SUIT
-from shelem_env.engine.state import BURY, KNOWLEDGE
+from shelem_env.engine.drivers import tables
+from shelem_env.engine.rules.cards import ONE_SUIT
+from shelem_env.engine.rules.state import BURY, KNOWLEDGE
 from shelem_env.notation import members
 from shelem_env.view import rows_of
 

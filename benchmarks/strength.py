@@ -13,7 +13,7 @@ import numpy as np
 from shelem_env import Game, evaluate, load_bot
 from shelem_env.bots.model import Model
 from shelem_env.bots.neural import NeuralBot
-from shelem_env.engine import row
+from shelem_env.engine.encoding import row
 from shelem_env.rules import GAMES, make_rules
 
 SEED = 20_261_225

@@ -11,10 +11,10 @@ import numpy as np
 
 from .deals import deal_text, parse_deal
 from .documents import MAX_RECORD_BYTES, as_list, parse_document
-from .engine import tables
+from .engine.drivers import tables
+from .engine.drivers.tables import HAND_ENDED, REFUSED
 from .engine.jit import Direct
-from .engine.state import NONE, PHASE_NAMES, STATE, Records
-from .engine.tables import HAND_ENDED, REFUSED
+from .engine.rules.state import NONE, PHASE_NAMES, STATE, Records
 from .errors import IllegalActionError, quote, whole_number
 from .notation import ACTION_TEXTS, as_action
 from .refusals import action_list, refusal

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from itertools import accumulate
 
-from .engine.observation import RULE_BLOCK, TURNS_EACH
-from .engine.state import PHASE_NAMES
+from .engine.encoding.observation import RULE_BLOCK, TURNS_EACH
+from .engine.rules.state import PHASE_NAMES
 from .rules import Rules, make_rules, rule_set
 
 

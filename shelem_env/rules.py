@@ -7,8 +7,8 @@ from typing import Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 
-from .engine import cards
-from .engine.state import HOKM, RULE_SET, SHELEM, Records
+from .engine.rules import cards
+from .engine.rules.state import HOKM, RULE_SET, SHELEM, Records
 from .errors import quote, unknown, whole_number
 
 MAX_TOTAL = 10**9

@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .deals import deal_text
-from .engine import row, tables
-from .engine.state import HIDDEN, KNOWLEDGE, NONE, PHASE_NAMES, Records
+from .engine.drivers import tables
+from .engine.encoding import row
+from .engine.rules.state import HIDDEN, KNOWLEDGE, NONE, PHASE_NAMES, Records
+from .engine.search.worlds import Sampler, draw_seed
 from .errors import whole_number
 from .layout import observation_size
 from .notation import (
@@ -23,7 +25,6 @@ from .notation import (
 from .refusals import action_list
 from .rules import Rules
 from .view_reader import VIEW_FORMAT, read_view
-from .worlds import Sampler, draw_seed
 
 if TYPE_CHECKING:
     from .game import Game

@@ -6,9 +6,10 @@ import numpy as np
 
 from .deals import check_cards
 from .documents import MAX_VIEW_BYTES, as_list, parse_document
-from .engine import replay, tables
-from .engine.hokm import FIRST_CARDS
-from .engine.state import BURY, HIDDEN, KNOWLEDGE, OVER, PLAY, STATE, Records
+from .engine.drivers import tables
+from .engine.encoding import replay
+from .engine.rules.hokm import FIRST_CARDS
+from .engine.rules.state import BURY, HIDDEN, KNOWLEDGE, OVER, PLAY, STATE, Records
 from .errors import quote, whole_number
 from .notation import ACTION_TEXTS, HIDDEN_TEXT, as_action, parse_cards
 from .refusals import action_list, cause, refusal

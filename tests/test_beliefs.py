@@ -8,7 +8,8 @@ from shelem_env.bots.beliefs import SLIP, TRUST, Beliefs, _telling_steps
 from shelem_env.bots.model import shipped_model
 from shelem_env.bots.playouts import FADE, play_out
 from shelem_env.bots.search import ranked_moves
-from shelem_env.engine import playouts, row, solver
+from shelem_env.engine.encoding import row
+from shelem_env.engine.search import playouts, solver
 from support import VARIANTS, positions
 
 

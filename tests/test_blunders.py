@@ -7,7 +7,7 @@ from collections import Counter
 import numpy as np
 
 from shelem_env import Game, action_text
-from shelem_env.engine.blunders import BLUNDERS, find_blunders
+from shelem_env.engine.heuristic.blunders import BLUNDERS, find_blunders
 from support import VARIANTS, random_move
 
 ORDERS = {"naras": "AKQJT98765432", "tak-naras": "KQJT98765432A"}

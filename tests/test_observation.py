@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from shelem_env import Game, action_id, load_bot, observation_layout
-from shelem_env.engine import tables
+from shelem_env.engine.drivers import tables
 from shelem_env.envs.text import view_text
 from shelem_env.layout import observation_size, state_size
 from support import VARIANTS, positions

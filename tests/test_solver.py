@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from shelem_env import Game, action_text
-from shelem_env.engine import solver
+from shelem_env.engine.search import solver
 from support import ROOT, VARIANTS, positions
 
 POINTS = {"A": 10, "T": 10, "5": 5, "B": 15, "R": 20}

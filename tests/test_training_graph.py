@@ -6,7 +6,8 @@ import pytest
 import torch
 
 from shelem_env import Game, action_id
-from shelem_env.engine import choices, tables
+from shelem_env.engine.drivers import tables
+from shelem_env.engine.rules import choices
 from shelem_env.layout import state_size
 from shelem_env.notation import CARD_ACTIONS, members
 from shelem_env.refusals import action_list

@@ -6,7 +6,7 @@ import torch
 
 from shelem_env import Game, View, evaluate
 from shelem_env.bots.neural import NeuralBot
-from shelem_env.engine.selfplay import HEURISTIC, LEARNER, OUTSIDER
+from shelem_env.engine.drivers.selfplay import HEURISTIC, LEARNER, OUTSIDER
 from shelem_training.live_model import LiveModel
 from shelem_training.rollout import Rollout, log_policy
 from support import VARIANTS, mover_views

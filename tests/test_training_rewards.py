@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from shelem_env.engine.selfplay import OUTCOME
+from shelem_env.engine.drivers.selfplay import OUTCOME
 from shelem_training.config import make_config
 from shelem_training.ppo import lambda_returns, rotated
 from shelem_training.ranks import Ranks

@@ -9,8 +9,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine import tables
-from ..engine.state import Records
+from ..engine.drivers import tables
+from ..engine.rules.state import Records
 from ..errors import quote
 from ..rules import Rules
 from ..view import View

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.playouts import recall
-from ..engine.row import ROW_SIZE
-from ..engine.sampling import Reals, Wholes
-from ..engine.state import NONE, Records
+from ..engine.encoding.row import ROW_SIZE
+from ..engine.rules.state import NONE, Records
+from ..engine.search.playouts import recall
+from ..engine.search.sampling import Reals, Wholes
+from ..engine.search.worlds import Sampler
 from ..notation import CARD_NUMBERS
 from ..view import View
-from ..worlds import Sampler
 from .model import Model
 
 SLIP = 0.02

@@ -7,7 +7,7 @@ play-outs update it. A move is tested further only while that is likely to pay f
 import numpy as np
 from scipy.special import ndtr
 
-from ..engine.sampling import Reals, Wholes
+from ..engine.search.sampling import Reals, Wholes
 from ..view import View
 
 UNIT = {"hokm": 1.0, "shelem": 100.0}

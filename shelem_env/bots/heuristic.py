@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..engine.heuristic import heuristic_actions
-from ..engine.state import Records
+from ..engine.heuristic.player import heuristic_actions
+from ..engine.rules.state import Records
 from ..rules import Rules
 from .base import Actions, Bot
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..assets import shipped
 from ..documents import parse_document, read_limited
-from ..engine.row import ROW_SIZE
+from ..engine.encoding.row import ROW_SIZE
 from ..rules import GAMES, Rules
 
 MODEL_FORMAT = 1

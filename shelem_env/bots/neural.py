@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.state import BURY, PLAY, Records
+from ..engine.rules.state import BURY, PLAY, Records
 from ..errors import unknown
 from ..rules import Rules
 from ..view import rows_of

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine import playouts
-from ..engine.row import ROW_SIZE, SEAT
-from ..engine.sampling import Reals, Wholes
-from ..engine.solver import new_solver
-from ..engine.state import Records
+from ..engine.encoding.row import ROW_SIZE, SEAT
+from ..engine.rules.state import Records
+from ..engine.search import playouts
+from ..engine.search.sampling import Reals, Wholes
+from ..engine.search.solver import new_solver
 from ..rules import rule_set
 from ..view import View
 from .beliefs import Beliefs, run_once_each

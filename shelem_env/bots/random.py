@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..engine.state import Records
+from ..engine.rules.state import Records
 from ..rules import Rules
 from .base import Actions, Bot, draw_actions, masks_of
 

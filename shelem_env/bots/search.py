@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.hokm import ALL_DISCARDS, HAKEM_DISCARDS
-from ..engine.playouts import group_of_each
-from ..engine.sampling import Wholes
-from ..engine.state import Records
+from ..engine.rules.hokm import ALL_DISCARDS, HAKEM_DISCARDS
+from ..engine.rules.state import Records
+from ..engine.search.playouts import group_of_each
+from ..engine.search.sampling import Wholes
 from ..errors import quote, unknown
 from ..game import check_seed
 from ..rules import Rules, rule_set

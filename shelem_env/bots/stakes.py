@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from ..engine.sampling import Reals
+from ..engine.search.sampling import Reals
 from ..rules import Rules
 
 SPREAD = {"shelem": 8.0, "hokm": 0.6}

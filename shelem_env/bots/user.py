@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.state import Records
+from ..engine.rules.state import Records
 from ..errors import whole_number
 from ..notation import ACTION_TEXTS, as_action
 from ..refusals import refusal

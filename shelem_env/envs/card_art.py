@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..engine.cards import BLACK_JOKER, RED_JOKER
+from ..engine.rules.cards import BLACK_JOKER, RED_JOKER
 from ..notation import CARD_TEXTS
 
 CARD_WIDTH, CARD_HEIGHT, ZOOM = 70, 98, 4

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine.cards import DISCARD, KEEP, PASS
-from ..engine.state import NONE
+from ..engine.rules.cards import DISCARD, KEEP, PASS
+from ..engine.rules.state import NONE
 from ..game import Game
 from ..notation import ACTION_TEXTS, CARD_NUMBERS, SUIT_NAMES, TRUMP_NAMES, members
 from ..rules import Rules

@@ -7,9 +7,9 @@ import numpy as np
 from gymnasium import logger, spaces
 from numpy.typing import NDArray
 
-from ..engine.batch import episode_seed, reward_at, substitute_at
+from ..engine.drivers.batch import episode_seed, reward_at, substitute_at
+from ..engine.drivers.tables import observe_at, write_states
 from ..engine.jit import Direct
-from ..engine.tables import observe_at, write_states
 from ..errors import IllegalActionError, quote, unknown, whole_number
 from ..game import MAX_INT, Game, check_seed
 from ..layout import observation_size, state_size

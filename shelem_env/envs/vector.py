@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..engine import batch, tables
-from ..engine.batch import Flags, Integers
-from ..engine.memory import LEAD
-from ..engine.row import ROW_SIZE
-from ..engine.state import KNOWLEDGE, NONE, Records
+from ..engine.drivers import batch, tables
+from ..engine.drivers.batch import Flags, Integers
+from ..engine.drivers.memory import LEAD
+from ..engine.encoding.row import ROW_SIZE
+from ..engine.rules.state import KNOWLEDGE, NONE, Records
 from ..errors import IllegalActionError, quote, whole_number
 from ..game import check_seed, new_tables
 from ..layout import observation_size, state_size

@@ -10,7 +10,7 @@ from ..bots.model import Model, shipped_model
 from ..bots.neural import ModelBot
 from ..bots.playouts import Outcomes, Playouts
 from ..bots.search import LARGEST_ROUND, SearchBot, groups_of, ranked_moves, view_rng
-from ..engine.sampling import Reals, Wholes
+from ..engine.search.sampling import Reals, Wholes
 from ..view import View
 from .intervals import TAIL, Interval
 

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from ..bots import BotError
 from ..bots.base import Actions
-from ..engine.arena import COUNTS, LEDGER, Longs, first_illegal, make_moves, open_tables
-from ..engine.blunders import BLUNDERS, find_blunders
-from ..engine.state import KNOWLEDGE, MAX_ACTIONS, NONE, Records
-from ..engine.tables import reveal_movers
+from ..engine.drivers.arena import COUNTS, LEDGER, Longs, first_illegal, make_moves, open_tables
+from ..engine.drivers.tables import reveal_movers
+from ..engine.heuristic.blunders import BLUNDERS, find_blunders
+from ..engine.rules.state import KNOWLEDGE, MAX_ACTIONS, NONE, Records
 from ..game import Game, new_tables
 from ..view import View
 from .entrants import Entrant, Pairing

@@ -12,7 +12,7 @@ from ..bots.loading import split_spec
 from ..bots.neural import NeuralBot
 from ..bots.random import RandomBot
 from ..bots.user import UserBot
-from ..engine.arena import ASK_ALWAYS, SKIP_EQUIVALENT, SKIP_FORCED
+from ..engine.drivers.arena import ASK_ALWAYS, SKIP_EQUIVALENT, SKIP_FORCED
 from ..errors import quote
 from ..rules import Rules
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arena import COUNTS, Longs
-from ..engine.blunders import BLUNDERS
+from ..engine.drivers.arena import COUNTS, Longs
+from ..engine.heuristic.blunders import BLUNDERS
 from ..rules import Rules
 from .arena import Floats
 from .intervals import TAIL, Interval, bootstrap_means, mean_interval, widened

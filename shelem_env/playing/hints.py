@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ..bots import Bot
-from ..engine.choices import equivalent_cards
+from ..engine.rules.choices import equivalent_cards
 from ..game import Game
 from ..notation import ACTION_TEXTS, CARD_NUMBERS
 from ..view import View

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from ..engine import tables
-from ..engine.state import Records
+from ..engine.drivers import tables
+from ..engine.rules.state import Records
 from ..errors import IllegalActionError
 from ..game import Game
 from ..rules import Rules, rule_set

@@ -3,9 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from ..engine.cards import DISCARD, KEEP, beats
-from ..engine.hokm import ALL_DISCARDS, DRAWS, FIRST_CARDS, HAKEM_DISCARDS
-from ..engine.state import HIDDEN
+from ..engine.rules.cards import DISCARD, KEEP, beats
+from ..engine.rules.hokm import ALL_DISCARDS, DRAWS, FIRST_CARDS, HAKEM_DISCARDS
+from ..engine.rules.state import HIDDEN
 from ..notation import ACTION_TEXTS, CARD_NUMBERS, CARD_TEXTS, HIDDEN_TEXT, members
 from ..rules import rule_set
 from ..view import View

@@ -10,11 +10,20 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from shelem_env.engine import row
-from shelem_env.engine.cards import DISCARD, KEEP, PASS, RANK_POWER
-from shelem_env.engine.hokm import ALL_DISCARDS, DRAWS
-from shelem_env.engine.observation import RULE_BLOCK, TURNS_EACH
-from shelem_env.engine.state import BID, BURY, DRAW, HIDDEN, MAX_DRAWN, PHASE_NAMES, PLAY, TRUMP
+from shelem_env.engine.encoding import row
+from shelem_env.engine.encoding.observation import RULE_BLOCK, TURNS_EACH
+from shelem_env.engine.rules.cards import DISCARD, KEEP, PASS, RANK_POWER
+from shelem_env.engine.rules.hokm import ALL_DISCARDS, DRAWS
+from shelem_env.engine.rules.state import (
+    BID,
+    BURY,
+    DRAW,
+    HIDDEN,
+    MAX_DRAWN,
+    PHASE_NAMES,
+    PLAY,
+    TRUMP,
+)
 from shelem_env.layout import observation_layout
 from shelem_env.notation import ACTION_TEXTS, CARD_NUMBERS, TRUMP_NAMES
 from shelem_env.rules import Rules

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from shelem_env.engine.row import RULE_SLOTS
+from shelem_env.engine.encoding.row import RULE_SLOTS
 from shelem_env.layout import state_layout
 from shelem_env.rules import Rules
 

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from shelem_env.bots import Bot, load_bot
-from shelem_env.engine import tables
-from shelem_env.engine.selfplay import HEURISTIC, LEARNER, OUTSIDER, RANDOM
-from shelem_env.engine.state import KNOWLEDGE, MAX_PLAYERS, Records
+from shelem_env.engine.drivers import tables
+from shelem_env.engine.drivers.selfplay import HEURISTIC, LEARNER, OUTSIDER, RANDOM
+from shelem_env.engine.rules.state import KNOWLEDGE, MAX_PLAYERS, Records
 from shelem_env.rules import ENGINE_FLAGS, Rules, house_rule_choices, make_rules
 
 from .config import Config

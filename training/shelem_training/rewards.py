@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from shelem_env.engine.state import Records
+from shelem_env.engine.rules.state import Records
 
 from .config import Config
 from .ranks import Ranks

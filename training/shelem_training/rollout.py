@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from shelem_env.engine import selfplay
-from shelem_env.engine.row import RULE_SLOTS
-from shelem_env.engine.state import NONE, Records
+from shelem_env.engine.drivers import selfplay
+from shelem_env.engine.encoding.row import RULE_SLOTS
+from shelem_env.engine.rules.state import NONE, Records
 from shelem_env.game import new_tables
 from shelem_env.layout import state_size
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from shelem_env.engine.observation import SCORE_SCALE
+from shelem_env.engine.encoding.observation import SCORE_SCALE
 from shelem_env.rules import Rules, rule_set
 
 CARD_WORTH = [*[0, 0, 0, 5, 0, 0, 0, 0, 10, 0, 0, 0, 10] * 4, 15, 20]

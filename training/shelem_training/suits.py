@@ -10,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from shelem_env.engine.cards import RANK_ORDER
+from shelem_env.engine.rules.cards import RANK_ORDER
 from shelem_env.layout import observation_layout
 from shelem_env.rules import Rules
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import fftconvolve
 
-from shelem_env.engine.state import Records
+from shelem_env.engine.rules.state import Records
 from shelem_env.rules import Rules
 
 from .features import FARTHEST

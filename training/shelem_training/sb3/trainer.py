@@ -11,7 +11,7 @@ from stable_baselines3.common.logger import Logger
 from torch import Tensor, nn
 
 from shelem_env.bots import load_bot
-from shelem_env.engine.state import Records
+from shelem_env.engine.rules.state import Records
 
 from ..checkpoint import Checkpoint, Progress, named
 from ..config import Config

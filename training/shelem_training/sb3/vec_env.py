@@ -8,9 +8,9 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from shelem_env.engine.batch import Integers, substitute_at
-from shelem_env.engine.state import Records
-from shelem_env.engine.tables import REFUSED, observe_at, try_play
+from shelem_env.engine.drivers.batch import Integers, substitute_at
+from shelem_env.engine.drivers.tables import REFUSED, observe_at, try_play
+from shelem_env.engine.rules.state import Records
 from shelem_env.envs.episode import MAX_HANDS
 from shelem_env.envs.vector import VectorEnv
 from shelem_env.game import check_seed

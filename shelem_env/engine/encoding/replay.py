@@ -1,10 +1,10 @@
 """Replaying a hand of which only one seat's cards are known, to check a view."""
 
-from .cards import FIRST_CALL, action_card
-from .hand import advance, is_legal, legal_calls
-from .jit import kernel
-from .seats import is_possible, ruled_out, unseen_cards
-from .state import BURY, HIDDEN, OVER, PLAY, Records
+from ..jit import kernel
+from ..rules.cards import FIRST_CALL, action_card
+from ..rules.hand import advance, is_legal, legal_calls
+from ..rules.seats import is_possible, ruled_out, unseen_cards
+from ..rules.state import BURY, HIDDEN, OVER, PLAY, Records
 
 FINE, ILLEGAL, SEEN_ELSEWHERE, SHOWN_VOID, NO_DEAL_FITS = range(5)
 

@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 from numpy.typing import NDArray
 
-from .jit import kernel
+from ..jit import kernel
 
 LINE = 64
 """Bytes in a cache line."""

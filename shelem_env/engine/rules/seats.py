@@ -1,8 +1,8 @@
 """Who sits where, and what a seat can tell about the others' cards."""
 
-from .bits import count
+from ..bits import count
+from ..jit import kernel
 from .cards import cards_of
-from .jit import kernel
 from .state import MAX_PLAYERS, PLAY, Private, Public, RuleSet
 
 

@@ -3,18 +3,18 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import count, lowest, mix
-from .cards import TRICK_POINTS, action_card, card_action, cards_of, suit_of
-from .choices import distinct_actions, equivalent_cards, walk_groups
-from .hand import is_legal, pick_action
-from .hokm import WINNING_TRICKS
-from .jit import kernel
-from .match import play
-from .row import ACTIONS, BY, write_row
+from ..bits import count, lowest, mix
+from ..encoding.row import ACTIONS, BY, write_row
+from ..jit import kernel
+from ..rules.cards import TRICK_POINTS, action_card, card_action, cards_of, suit_of
+from ..rules.choices import distinct_actions, equivalent_cards, walk_groups
+from ..rules.hand import is_legal, pick_action
+from ..rules.hokm import WINNING_TRICKS
+from ..rules.match import play
+from ..rules.shelem import score_shelem
+from ..rules.state import NONE, PLAY, SHELEM, Public, Records, State
 from .sampling import Wholes
-from .shelem import score_shelem
 from .solver import Solver, can_take, load, most_units, sure_gain
-from .state import NONE, PLAY, SHELEM, Public, Records, State
 
 Rows = NDArray[np.int32]
 

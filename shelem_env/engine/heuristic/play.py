@@ -1,21 +1,14 @@
 """The heuristic's card play: what a card wins now, less what it would be worth later."""
 
-from .bits import count, highest, lowest
-from .cards import card_points, cards_of, power, suit_of
-from .heuristic_styles import Style
-from .hokm import WINNING_TRICKS
-from .jit import kernel
-from .odds import (
-    are_partners,
-    by_power,
-    partner_has_trick,
-    rival_trumps,
-    trick_chance,
-    trump_cards,
-)
-from .seats import seat_after, unseen_cards
-from .state import SHELEM, Private, Public
-from .tricks import playable_cards
+from ..bits import count, highest, lowest
+from ..jit import kernel
+from ..rules.cards import card_points, cards_of, power, suit_of
+from ..rules.hokm import WINNING_TRICKS
+from ..rules.seats import seat_after, unseen_cards
+from ..rules.state import SHELEM, Private, Public
+from ..rules.tricks import playable_cards
+from .odds import are_partners, by_power, partner_has_trick, rival_trumps, trick_chance, trump_cards
+from .styles import Style
 
 NEVER = 100.0
 """The penalty for a move that is made only when there is no other."""

@@ -6,8 +6,8 @@ Only the jokers' action ids differ from their card numbers.
 
 import numpy as np
 
-from .bits import count
-from .jit import kernel
+from ..bits import count
+from ..jit import kernel
 from .state import NONE
 
 FIVE, TEN, JACK, QUEEN, KING, ACE = 3, 8, 9, 10, 11, 12

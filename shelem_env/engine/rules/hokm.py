@@ -1,7 +1,7 @@
 """Hokm's deal, two-player draw and scoring."""
 
+from ..jit import kernel
 from .cards import KEEP
-from .jit import kernel
 from .seats import seat_after, team_of
 from .state import NONE, PLAY, Private, Public, State
 

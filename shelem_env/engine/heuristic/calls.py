@@ -1,7 +1,8 @@
 """The heuristic before the first lead: bids, the burial, trump and the two-player draw."""
 
-from .bits import count, highest, lowest
-from .cards import (
+from ..bits import count, highest, lowest
+from ..jit import kernel
+from ..rules.cards import (
     ACE,
     ACES,
     BLACK_JOKER,
@@ -24,10 +25,9 @@ from .cards import (
     power,
     suit_of,
 )
-from .jit import kernel
+from ..rules.seats import team_of
+from ..rules.state import NONE, Private, Public
 from .odds import are_partners, count_above, loses_match_if_made
-from .seats import team_of
-from .state import NONE, Private, Public
 
 # What a card is worth before play, in hundredths of a trick, by its place in its suit.
 AS_TRUMP = (55, 55, 55, 56, 57, 58, 59, 61, 64, 71, 83, 100, 120, 130, 140)

@@ -1,6 +1,7 @@
 """One hand of either game: its start, its legal actions, and making one."""
 
-from .bits import count, nth
+from ..bits import count, nth
+from ..jit import kernel
 from .cards import (
     BLACK_JOKER,
     DISCARD,
@@ -14,7 +15,6 @@ from .cards import (
     suit_of,
 )
 from .hokm import ALL_DISCARDS, FIRST_CARDS, HAKEM_DISCARDS, deal_to, draw, hand_winner, offer_card
-from .jit import kernel
 from .seats import seat_after
 from .shelem import legal_bids, speak
 from .state import (

@@ -1,6 +1,7 @@
 """Shelem's auction and scoring."""
 
-from .bits import count
+from ..bits import count
+from ..jit import kernel
 from .cards import (
     FIRST_CALL,
     HIGH_BID_ID,
@@ -11,7 +12,6 @@ from .cards import (
     bid_action,
     card_points,
 )
-from .jit import kernel
 from .seats import seat_after, team_of
 from .state import BURY, NONE, OVER, Public, State
 

@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .cards import card_action, trump_action
-from .heuristic_calls import (
+from ..jit import kernel
+from ..rules.cards import card_action, trump_action
+from ..rules.state import BID, BURY, DRAW, NONE, SHELEM, TRUMP, Private, Public, Records
+from .calls import (
     best_trump,
     choose_bid,
     choose_burial,
@@ -12,10 +14,8 @@ from .heuristic_calls import (
     choose_draw,
     choose_trump_lead,
 )
-from .heuristic_play import choose_card
-from .heuristic_styles import HOKM_STYLE, SHELEM_STYLE, SOLO_STYLE
-from .jit import kernel
-from .state import BID, BURY, DRAW, NONE, SHELEM, TRUMP, Private, Public, Records
+from .play import choose_card
+from .styles import HOKM_STYLE, SHELEM_STYLE, SOLO_STYLE
 
 
 @kernel

@@ -1,9 +1,9 @@
 """Which cards amount to the same move."""
 
-from .bits import count
+from ..bits import count
+from ..jit import kernel
 from .cards import BLACK_JOKER, JOKERS, RANK_ORDER, card_points
 from .hand import as_actions, legal_calls, legal_cards
-from .jit import kernel
 from .seats import unseen_cards
 from .state import SHELEM, Private, Public
 

@@ -12,11 +12,11 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import count, highest, lowest, mix
-from .cards import TRICK_POINTS, card_points, power, suit_of
-from .jit import kernel
-from .seats import seat_after, team_of
-from .state import MAX_PLAYERS, NONE, SHELEM, Ints, Records, RuleSet, State, dtype_of
+from ..bits import count, highest, lowest, mix
+from ..jit import kernel
+from ..rules.cards import TRICK_POINTS, card_points, power, suit_of
+from ..rules.seats import seat_after, team_of
+from ..rules.state import MAX_PLAYERS, NONE, SHELEM, Ints, Records, RuleSet, State, dtype_of
 
 MAX_ENDING = 36
 """The most cards, in the hands and on the table, that the solver takes on."""

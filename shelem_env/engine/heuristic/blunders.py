@@ -6,9 +6,22 @@ docs/evaluation.md gives each definition in words.
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import count, lowest
-from .cards import ACES, FIVES, JOKERS, PASS, TENS, action_bid, action_card, card_points, cards_of
-from .jit import kernel
+from ..bits import count, lowest
+from ..jit import kernel
+from ..rules.cards import (
+    ACES,
+    FIVES,
+    JOKERS,
+    PASS,
+    TENS,
+    action_bid,
+    action_card,
+    card_points,
+    cards_of,
+)
+from ..rules.seats import seat_after, team_of, unseen_cards
+from ..rules.state import BID, NONE, PLAY, SHELEM, Private, Public, Records
+from ..rules.tricks import playable_cards
 from .odds import (
     are_partners,
     count_above,
@@ -19,9 +32,6 @@ from .odds import (
     room,
     trump_cards,
 )
-from .seats import seat_after, team_of, unseen_cards
-from .state import BID, NONE, PLAY, SHELEM, Private, Public, Records
-from .tricks import playable_cards
 
 BLUNDERS = (
     "ignored_score",

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import lowest
-from .cards import card_action
-from .jit import kernel
-from .state import (
+from ..bits import lowest
+from ..jit import kernel
+from ..rules.cards import card_action
+from ..rules.state import (
     HIDDEN,
     MAX_ACTIONS,
     MAX_BURIED,

@@ -1,8 +1,8 @@
 """Trick play, the same in both games."""
 
-from .bits import count
+from ..bits import count
+from ..jit import kernel
 from .cards import TRICK_POINTS, beats, card_points, cards_of, suit_of
-from .jit import kernel
 from .seats import seat_after, team_of
 from .state import NONE, SHELEM, Private, Public
 

@@ -5,17 +5,17 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import below, count, lowest, mix, nth
-from .cards import action_card, card_action
-from .choices import distinct_actions, equivalent_cards
-from .hand import legal_actions, pick_action
-from .heuristic import heuristic_action
-from .jit import kernel
-from .match import play, start_match
-from .observation import Floats, write_actions, write_state
-from .row import option_flags
-from .seats import seat_after, team_of
-from .state import (
+from ..bits import below, count, lowest, mix, nth
+from ..encoding.observation import Floats, write_actions, write_state
+from ..encoding.row import option_flags
+from ..heuristic.player import heuristic_action
+from ..jit import kernel
+from ..rules.cards import action_card, card_action
+from ..rules.choices import distinct_actions, equivalent_cards
+from ..rules.hand import legal_actions, pick_action
+from ..rules.match import play, start_match
+from ..rules.seats import seat_after, team_of
+from ..rules.state import (
     BID,
     MAX_PLAYERS,
     MAX_TEAMS,

@@ -5,13 +5,13 @@ from typing import Annotated
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import count, mix
-from .choices import distinct_actions
-from .hand import is_legal, legal_actions, pick_action
-from .jit import kernel
-from .match import next_hand, play, start_match
-from .seats import team_of
-from .state import MAX_PLAYERS, NONE, SHELEM, Ints, Private, Public, Records, State, dtype_of
+from ..bits import count, mix
+from ..jit import kernel
+from ..rules.choices import distinct_actions
+from ..rules.hand import is_legal, legal_actions, pick_action
+from ..rules.match import next_hand, play, start_match
+from ..rules.seats import team_of
+from ..rules.state import MAX_PLAYERS, NONE, SHELEM, Ints, Private, Public, Records, State, dtype_of
 
 ASK_ALWAYS, SKIP_FORCED, SKIP_EQUIVALENT = range(3)
 """The moves made for a bot: none, an only legal move, or also the weakest of an only group."""

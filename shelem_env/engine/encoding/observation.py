@@ -3,14 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import LANES, spread
-from .cards import FIRST_CALL
-from .hand import legal_actions
-from .hokm import DRAWS, FIRST_CARDS
-from .jit import kernel
-from .row import option_flags
-from .seats import played_cards, seat_after, steps_to, team_of
-from .state import (
+from ..bits import LANES, spread
+from ..jit import kernel
+from ..rules.cards import FIRST_CALL
+from ..rules.hand import legal_actions
+from ..rules.hokm import DRAWS, FIRST_CARDS
+from ..rules.seats import played_cards, seat_after, steps_to, team_of
+from ..rules.state import (
     HOKM,
     MAX_DRAWN,
     MAX_PLAYERS,
@@ -23,6 +22,7 @@ from .state import (
     RuleSet,
     State,
 )
+from .row import option_flags
 
 Floats = NDArray[np.float32]
 SCORE_SCALE = (1165.0, 7.0)

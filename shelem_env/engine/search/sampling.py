@@ -9,14 +9,14 @@ rejection, because `count_ways` first sums the product over all placings.
 import numpy as np
 from numpy.typing import NDArray
 
-from .bits import below, count, highest, lowest, mix, nth
-from .cards import card_action
-from .hand import start_hand
-from .hokm import DRAWS, FIRST_CARDS, HAKEM_DISCARDS
-from .jit import kernel
-from .match import play
-from .seats import ruled_out, seat_after, unseen_cards
-from .state import HIDDEN, MAX_TEAMS, NONE, SHELEM, Private, Public, Records, State
+from ..bits import below, count, highest, lowest, mix, nth
+from ..jit import kernel
+from ..rules.cards import card_action
+from ..rules.hand import start_hand
+from ..rules.hokm import DRAWS, FIRST_CARDS, HAKEM_DISCARDS
+from ..rules.match import play
+from ..rules.seats import ruled_out, seat_after, unseen_cards
+from ..rules.state import HIDDEN, MAX_TEAMS, NONE, SHELEM, Private, Public, Records, State
 
 HOLDERS = 4
 Reals = NDArray[np.float64]

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .engine import sampling
-from .engine.sampling import HOLDERS, Reals, Wholes
-from .engine.state import MAX_CARDS, STATE, Records
+from ..rules.state import MAX_CARDS, STATE, Records
+from . import sampling
+from .sampling import HOLDERS, Reals, Wholes
 
 LEAST_SHARE = 1e-3
 """Added to every holder's chance, so that no guess rules out a deal that the rules allow."""

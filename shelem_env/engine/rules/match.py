@@ -1,9 +1,9 @@
 """A match: shuffling, scoring each hand, and passing the deal on."""
 
-from .bits import below, lowest, mix
+from ..bits import below, lowest, mix
+from ..jit import kernel
 from .hand import advance, start_hand
 from .hokm import score_hokm
-from .jit import kernel
 from .seats import seat_after, team_of
 from .shelem import score_shelem
 from .state import MAX_TEAMS, NONE, OVER, SHELEM, State

@@ -1,0 +1,1 @@
+"""What Python calls to move one table, or many at once."""

@@ -1,0 +1,1 @@
+"""What a seat knows, as the arrays that networks read; and back."""

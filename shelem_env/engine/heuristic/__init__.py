@@ -1,0 +1,1 @@
+"""Players' advice: the rule-based player, and the moves that go against it."""

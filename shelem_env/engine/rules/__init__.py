@@ -1,0 +1,1 @@
+"""The rules of both games, from the deal to the end of a match."""

@@ -1,0 +1,1 @@
+"""Sampling the unseen cards, and playing them out."""
