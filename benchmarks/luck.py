@@ -11,12 +11,12 @@ less its mean along the chain is luck, with an expectation of exactly zero.
 import numpy as np
 
 from shelem_env.bots.base import masks_of
-from shelem_env.bots.playouts import play_out
-from shelem_env.bots.stakes import margins
+from shelem_env.bots.search.playouts import play_out
+from shelem_env.bots.search.stakes import margins
 from shelem_env.engine.drivers import tables
 from shelem_env.engine.rules.cards import ONE_SUIT
 from shelem_env.engine.rules.state import BURY, KNOWLEDGE
-from shelem_env.notation import members
+from shelem_env.formats.notation import members
 from shelem_env.view import rows_of
 
 CHAINS, STEPS, STEPS_A_SAMPLE = 32, 20, 5

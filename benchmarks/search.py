@@ -21,7 +21,7 @@ from timed_deals import figure, margin, mean_and_half, new_game, play_deals
 
 from shelem_env import load_bot
 from shelem_env.bots.model import Model, shipped_model
-from shelem_env.bots.search import DEFAULT_WORLDS
+from shelem_env.bots.search.bot import DEFAULT_WORLDS
 from shelem_env.rules import make_rules
 
 app = typer.Typer(help=__doc__, add_completion=False, pretty_exceptions_enable=False)

@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from .envs.vector import VectorEnv
     from .errors import IllegalActionError
     from .evaluation import evaluate
+    from .formats.layout import observation_layout, state_layout
+    from .formats.notation import action_id, action_text
     from .game import Game
-    from .layout import observation_layout, state_layout
-    from .notation import action_id, action_text
     from .rules import HokmRules, ShelemRules
     from .view import View
 

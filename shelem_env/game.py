@@ -9,15 +9,15 @@ from typing import Any, SupportsIndex
 
 import numpy as np
 
-from .deals import deal_text, parse_deal
-from .documents import MAX_RECORD_BYTES, as_list, parse_document
 from .engine.drivers import tables
 from .engine.drivers.tables import HAND_ENDED, REFUSED
 from .engine.jit import Direct
 from .engine.rules.state import NONE, PHASE_NAMES, STATE, Records
 from .errors import IllegalActionError, quote, whole_number
-from .notation import ACTION_TEXTS, as_action
-from .refusals import action_list, refusal
+from .formats.deals import deal_text, parse_deal
+from .formats.documents import MAX_RECORD_BYTES, as_list, parse_document
+from .formats.notation import ACTION_TEXTS, as_action
+from .formats.refusals import action_list, refusal
 from .rules import Rules, check_scores, make_rules, rule_set
 from .view import View, optional, view_at
 

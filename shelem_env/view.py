@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .deals import deal_text
 from .engine.drivers import tables
 from .engine.encoding import row
 from .engine.rules.state import HIDDEN, KNOWLEDGE, NONE, PHASE_NAMES, Records
 from .engine.search.worlds import Sampler, draw_seed
 from .errors import whole_number
-from .layout import observation_size
-from .notation import (
+from .formats.deals import deal_text
+from .formats.layout import observation_size
+from .formats.notation import (
     ACTION_TEXTS,
     CARD_ACTIONS,
     CARD_NUMBERS,
@@ -22,9 +22,9 @@ from .notation import (
     cards_text,
     members,
 )
-from .refusals import action_list
+from .formats.refusals import action_list
+from .formats.view_reader import VIEW_FORMAT, read_view
 from .rules import Rules
-from .view_reader import VIEW_FORMAT, read_view
 
 if TYPE_CHECKING:
     from .game import Game

@@ -9,8 +9,8 @@ from fastapi.testclient import TestClient
 
 from shelem_env import Game
 from shelem_env.web.app import create_app
-from shelem_env.web.house import House
 from shelem_env.web.lineup import Lineup
+from shelem_env.web.lobby import House
 
 
 @contextmanager

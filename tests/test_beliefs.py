@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from shelem_env import Game, action_id, load_bot
-from shelem_env.bots.beliefs import SLIP, TRUST, Beliefs, _telling_steps
 from shelem_env.bots.model import shipped_model
-from shelem_env.bots.playouts import FADE, play_out
-from shelem_env.bots.search import ranked_moves
+from shelem_env.bots.search.beliefs import SLIP, TRUST, Beliefs, _telling_steps
+from shelem_env.bots.search.bot import ranked_moves
+from shelem_env.bots.search.playouts import FADE, play_out
 from shelem_env.engine.encoding import row
 from shelem_env.engine.search import playouts, solver
 from support import VARIANTS, positions

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from shelem_env import Game, action_text, hokm_v0, shelem_v0
-from shelem_env.envs import picture
-from shelem_env.envs.text import game_text, view_text
-from shelem_env.notation import CARD_TEXTS
+from shelem_env.envs.render import picture
+from shelem_env.envs.render.text import game_text, view_text
+from shelem_env.formats.notation import CARD_TEXTS
 from support import VARIANTS, positions
 
 every_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)

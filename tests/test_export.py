@@ -9,7 +9,7 @@ import torch
 
 from shelem_env import Game, load_bot
 from shelem_env.bots.model import METADATA_KEY
-from shelem_env.layout import observation_size
+from shelem_env.formats.layout import observation_size
 from shelem_training import export_policy
 from support import ROOT, VARIANTS, mover_views
 

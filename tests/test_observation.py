@@ -9,8 +9,8 @@ import pytest
 
 from shelem_env import Game, action_id, load_bot, observation_layout
 from shelem_env.engine.drivers import tables
-from shelem_env.envs.text import view_text
-from shelem_env.layout import observation_size, state_size
+from shelem_env.envs.render.text import view_text
+from shelem_env.formats.layout import observation_size, state_size
 from support import VARIANTS, positions
 
 every_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)

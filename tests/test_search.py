@@ -12,11 +12,11 @@ import numpy as np
 import pytest
 
 from shelem_env import Game, HokmRules, ShelemRules, load_bot
-from shelem_env.bots.evidence import Evidence
 from shelem_env.bots.model import shipped_model
-from shelem_env.bots.playouts import Playouts, play_out
-from shelem_env.bots.search import SearchBot
-from shelem_env.bots.stakes import worths
+from shelem_env.bots.search.bot import SearchBot
+from shelem_env.bots.search.evidence import Evidence
+from shelem_env.bots.search.playouts import Playouts, play_out
+from shelem_env.bots.search.stakes import worths
 from support import ROOT, VARIANTS, mover_views, positions
 
 each_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)

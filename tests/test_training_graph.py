@@ -8,9 +8,9 @@ import torch
 from shelem_env import Game, action_id
 from shelem_env.engine.drivers import tables
 from shelem_env.engine.rules import choices
-from shelem_env.layout import state_size
-from shelem_env.notation import CARD_ACTIONS, members
-from shelem_env.refusals import action_list
+from shelem_env.formats.layout import state_size
+from shelem_env.formats.notation import CARD_ACTIONS, members
+from shelem_env.formats.refusals import action_list
 from shelem_training.config import Shape
 from shelem_training.decoder import Decoder
 from shelem_training.features import Features

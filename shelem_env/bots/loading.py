@@ -23,7 +23,7 @@ def _neural(options: Options, seed: int | None) -> Bot:
 
 
 def _search(options: Options, seed: int | None) -> Bot:
-    from .search import search_bot
+    from .search.bot import search_bot
 
     return search_bot(options, seed)
 

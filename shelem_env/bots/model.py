@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..assets import shipped
-from ..documents import parse_document, read_limited
 from ..engine.encoding.row import ROW_SIZE
+from ..formats.assets import shipped
+from ..formats.documents import parse_document, read_limited
 from ..rules import GAMES, Rules
 
 MODEL_FORMAT = 1

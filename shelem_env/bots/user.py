@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from ..engine.rules.state import Records
 from ..errors import whole_number
-from ..notation import ACTION_TEXTS, as_action
-from ..refusals import refusal
+from ..formats.notation import ACTION_TEXTS, as_action
+from ..formats.refusals import refusal
 from ..rules import Rules
 from ..view import View
 from .base import Actions, Actor, Bot, BotError

@@ -34,10 +34,10 @@ def command(
     from dataclasses import asdict
 
     from ..bots import load_bot
-    from ..documents import MAX_VIEW_BYTES, read_limited
-    from ..envs.text import view_text
+    from ..envs.render.text import view_text
     from ..evaluation.advice import advise
-    from ..notation import action_text
+    from ..formats.documents import MAX_VIEW_BYTES, read_limited
+    from ..formats.notation import action_text
     from ..view import View
 
     view = View.from_json(read_limited(file, MAX_VIEW_BYTES))

@@ -30,9 +30,9 @@ def command(
     from rich.progress import track
 
     from ..bots import load_bot
-    from ..documents import MAX_RECORD_BYTES, read_limited
     from ..errors import whole_number
     from ..evaluation.analysis import SUSPECTS_PER_PLACE, confirm, decisions_of, find_suspects
+    from ..formats.documents import MAX_RECORD_BYTES, read_limited
     from ..game import Game
 
     game = Game.from_json(read_limited(file, MAX_RECORD_BYTES))
@@ -76,7 +76,7 @@ def _score_sheet(game: "Game") -> str:
 
 
 def _as_json(mistake: "Mistake") -> dict[str, Any]:
-    from ..notation import action_text
+    from ..formats.notation import action_text
 
     decision = mistake.decision
     return {
@@ -93,7 +93,7 @@ def _as_json(mistake: "Mistake") -> dict[str, Any]:
 
 
 def _as_text(mistake: "Mistake") -> str:
-    from ..notation import action_text
+    from ..formats.notation import action_text
 
     decision, view = mistake.decision, mistake.decision.view
     verb = {"play": "played", "bury": "buried"}.get(view.phase, "chose")

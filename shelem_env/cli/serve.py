@@ -53,8 +53,8 @@ def command(
     except ModuleNotFoundError as error:
         raise MissingExtraError("shelem serve", "web") from error
     from ..playing.saves import default_folder
-    from ..web.house import House
     from ..web.lineup import Lineup
+    from ..web.lobby import House
 
     logging.basicConfig(format="%(message)s")
     with hosting_users_bots():

@@ -53,7 +53,7 @@ def command(
     from ..evaluation.report import report_html
     from ..evaluation.runner import all_cores
     from ..evaluation.tournament import tournament
-    from ..files import written_whole
+    from ..formats.files import written_whole
 
     rules, report = parse_rules(game, rule), report or _unused_report()
     if records and records.resolve() == report.resolve():

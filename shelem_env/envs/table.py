@@ -11,11 +11,11 @@ from ..engine.drivers.batch import episode_seed, reward_at, substitute_at
 from ..engine.drivers.tables import observe_at, write_states
 from ..engine.jit import Direct
 from ..errors import IllegalActionError, quote, unknown, whole_number
+from ..formats.layout import observation_size, state_size
 from ..game import MAX_INT, Game, check_seed
-from ..layout import observation_size, state_size
 from ..rules import Rules, make_rules
 from .episode import MAX_HANDS, Episode, check_choice
-from .text import game_text
+from .render.text import game_text
 
 Observation = dict[str, NDArray[Any]]
 RENDER_MODES = ("ansi", "human", "rgb_array")
@@ -30,7 +30,7 @@ def render_game(game: Game, mode: str | None) -> str | NDArray[np.uint8] | None:
     if mode == "ansi":
         return game_text(game)
     if mode == "rgb_array":
-        from .picture import draw_table  # only pictures wait for Pillow to load
+        from .render.picture import draw_table
 
         return draw_table(game)
     if mode == "human":

@@ -17,9 +17,9 @@ from ..engine.drivers.memory import LEAD
 from ..engine.encoding.row import ROW_SIZE
 from ..engine.rules.state import KNOWLEDGE, NONE, Records
 from ..errors import IllegalActionError, quote, whole_number
+from ..formats.layout import observation_size, state_size
+from ..formats.refusals import action_list, refusal
 from ..game import check_seed, new_tables
-from ..layout import observation_size, state_size
-from ..refusals import action_list, refusal
 from ..rules import Rules, make_rules
 from ..view import View, view_at
 from .episode import MAX_HANDS, Episode

@@ -8,8 +8,8 @@ from scipy.special import stdtrit
 from ..bots import Bot
 from ..bots.model import Model, shipped_model
 from ..bots.neural import ModelBot
-from ..bots.playouts import Outcomes, Playouts
-from ..bots.search import LARGEST_ROUND, SearchBot, groups_of, ranked_moves, view_rng
+from ..bots.search.bot import LARGEST_ROUND, SearchBot, groups_of, ranked_moves, view_rng
+from ..bots.search.playouts import Outcomes, Playouts
 from ..engine.search.sampling import Reals, Wholes
 from ..view import View
 from .intervals import TAIL, Interval

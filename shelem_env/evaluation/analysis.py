@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..bots import Bot
-from ..bots.search import burials_left, groups_of
+from ..bots.search.bot import burials_left, groups_of
 from ..game import Game
 from ..view import View
 from .advice import estimate, judge_of, try_moves

@@ -18,7 +18,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from ..errors import whole_number
-from ..files import written_whole
+from ..formats.files import written_whole
 from .arena import Arena, Batch, Contest, Outcome
 from .schedule import Schedule
 

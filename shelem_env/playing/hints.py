@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from ..bots import Bot
 from ..engine.rules.choices import equivalent_cards
+from ..formats.notation import ACTION_TEXTS, CARD_NUMBERS
 from ..game import Game
-from ..notation import ACTION_TEXTS, CARD_NUMBERS
 from ..view import View
 
 LEAST_SHARE = 0.005

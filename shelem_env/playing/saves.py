@@ -6,8 +6,8 @@ from typing import Any
 
 from platformdirs import user_data_path
 
-from ..documents import MAX_RECORD_BYTES, check_format, parse_document, read_limited
-from ..files import write_whole
+from ..formats.documents import MAX_RECORD_BYTES, check_format, parse_document, read_limited
+from ..formats.files import write_whole
 from ..game import RECORD_FORMAT, Game
 
 SEATING_FORMAT = 1

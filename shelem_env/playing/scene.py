@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..engine.rules.cards import DISCARD, KEEP, beats
 from ..engine.rules.hokm import ALL_DISCARDS, DRAWS, FIRST_CARDS, HAKEM_DISCARDS
 from ..engine.rules.state import HIDDEN
-from ..notation import ACTION_TEXTS, CARD_NUMBERS, CARD_TEXTS, HIDDEN_TEXT, members
+from ..formats.notation import ACTION_TEXTS, CARD_NUMBERS, CARD_TEXTS, HIDDEN_TEXT, members
 from ..rules import rule_set
 from ..view import View
 

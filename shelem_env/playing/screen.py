@@ -8,7 +8,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from ..notation import CARD_TEXTS, HIDDEN_TEXT, SUIT_NAMES, SUITS
+from ..formats.notation import CARD_TEXTS, HIDDEN_TEXT, SUIT_NAMES, SUITS
 from ..rules import Rules
 from .hints import Hint
 from .match import Result

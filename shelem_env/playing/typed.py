@@ -3,7 +3,7 @@
 import re
 
 from ..errors import quote
-from ..notation import ACTION_TEXTS, CARD_ACTIONS, action_id, parse_cards
+from ..formats.notation import ACTION_TEXTS, CARD_ACTIONS, action_id, parse_cards
 from .scene import Scene
 
 EXAMPLES = {

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import BaseModel, Field
 
 from ..bots import Bot
-from ..notation import ACTION_TEXTS
+from ..formats.notation import ACTION_TEXTS
 from ..view import View
 from .lineup import Lineup
 

@@ -14,7 +14,7 @@ from ..bots import BotError
 from ..errors import IllegalActionError
 from . import api_routes, table_routes
 from .guard import Guard
-from .house import House
+from .lobby import House
 from .refusal import Refusal
 
 STATIC = Path(__file__).parent / "static"

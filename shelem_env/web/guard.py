@@ -9,8 +9,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..documents import MAX_VIEW_BYTES
 from ..errors import quote
+from ..formats.documents import MAX_VIEW_BYTES
 from .refusal import Refusal
 
 MAX_BODY_BYTES = MAX_VIEW_BYTES

@@ -11,7 +11,7 @@ from typing import TypeVar
 from ..bots import Bot, load_bot
 from ..bots.loading import split_spec
 from ..bots.neural import NeuralBot
-from ..bots.search import SearchBot
+from ..bots.search.bot import SearchBot
 from ..errors import quote, unknown
 from ..game import Game
 from ..playing.hints import hint_for

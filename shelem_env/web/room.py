@@ -14,8 +14,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..bots import load_bot
+from ..formats.notation import action_id
 from ..game import Game
-from ..notation import action_id
 from ..playing.hints import Hint, hint_for
 from ..playing.match import Match
 from ..playing.saves import save_match

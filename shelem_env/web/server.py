@@ -8,7 +8,7 @@ from collections.abc import Collection
 import uvicorn
 
 from .app import create_app
-from .house import House
+from .lobby import House
 
 
 def listen(host: str, port: int) -> socket.socket:

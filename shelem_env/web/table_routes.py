@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from ..rules import GAMES, make_rules
 from .career import career_of
-from .house import House
+from .lobby import House
 from .refusal import Refusal
 from .replies import open_frame, room_reply
 from .room import Room

@@ -10,9 +10,9 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from shelem_env.documents import parse_document
 from shelem_env.errors import whole_number
-from shelem_env.files import write_whole
+from shelem_env.formats.documents import parse_document
+from shelem_env.formats.files import write_whole
 
 from .config import MAX_CONFIG_BYTES, Config, make_config
 

@@ -14,9 +14,9 @@ from pydantic import (
     model_validator,
 )
 
-from shelem_env.assets import shipped
-from shelem_env.documents import check_format, check_nesting, read_limited, too_deep
 from shelem_env.errors import quote, unknown
+from shelem_env.formats.assets import shipped
+from shelem_env.formats.documents import check_format, check_nesting, read_limited, too_deep
 from shelem_env.rules import Rules, house_rule_choices, make_rules
 
 CONFIG_FORMAT = 1

@@ -24,8 +24,8 @@ from shelem_env.engine.rules.state import (
     PLAY,
     TRUMP,
 )
-from shelem_env.layout import observation_layout
-from shelem_env.notation import ACTION_TEXTS, CARD_NUMBERS, TRUMP_NAMES
+from shelem_env.formats.layout import observation_layout
+from shelem_env.formats.notation import ACTION_TEXTS, CARD_NUMBERS, TRUMP_NAMES
 from shelem_env.rules import Rules
 
 from .sizes import CARD_WORTH, Sizes, look_up, pick

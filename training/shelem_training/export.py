@@ -19,9 +19,9 @@ from torch import Tensor, nn
 
 from shelem_env.bots.model import LEVELS, METADATA_KEY, MODEL_FORMAT, Model
 from shelem_env.engine.encoding.row import ROW_SIZE
-from shelem_env.files import write_whole
+from shelem_env.formats.files import write_whole
+from shelem_env.formats.notation import action_text
 from shelem_env.game import Game
-from shelem_env.notation import action_text
 from shelem_env.rules import Rules, make_rules
 from shelem_env.view import View
 

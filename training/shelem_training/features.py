@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from shelem_env.engine.encoding.row import RULE_SLOTS
-from shelem_env.layout import state_layout
+from shelem_env.formats.layout import state_layout
 from shelem_env.rules import Rules
 
 from .sizes import pick

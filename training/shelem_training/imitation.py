@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 
 from shelem_env.bots.base import masks_of
-from shelem_env.documents import MAX_RECORD_BYTES
 from shelem_env.engine.drivers import selfplay, tables
 from shelem_env.engine.rules.state import KNOWLEDGE
+from shelem_env.formats.documents import MAX_RECORD_BYTES
+from shelem_env.formats.layout import observation_size
 from shelem_env.game import Game
-from shelem_env.layout import observation_size
 from shelem_env.rules import Rules
 
 from .config import Config

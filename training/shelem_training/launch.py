@@ -12,10 +12,10 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
-from shelem_env.assets import shipped
 from shelem_env.bots import load_bot
 from shelem_env.bots.model import variant_name
 from shelem_env.errors import MissingExtraError
+from shelem_env.formats.assets import shipped
 
 from .checkpoint import Checkpoint, named
 from .config import Config

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from shelem_env.engine.drivers import selfplay
 from shelem_env.engine.encoding.row import RULE_SLOTS
 from shelem_env.engine.rules.state import NONE, Records
+from shelem_env.formats.layout import state_size
 from shelem_env.game import new_tables
-from shelem_env.layout import state_size
 
 from .config import Config
 from .features import FARTHEST, Inputs

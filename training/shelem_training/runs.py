@@ -18,7 +18,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from shelem_env.bots.neural import NeuralBot
 from shelem_env.evaluation import evaluate
-from shelem_env.files import write_whole
+from shelem_env.formats.files import write_whole
 
 from .checkpoint import Checkpoint, DamagedError, Progress
 from .config import Config

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from shelem_env.engine.rules.cards import RANK_ORDER
-from shelem_env.layout import observation_layout
+from shelem_env.formats.layout import observation_layout
 from shelem_env.rules import Rules
 
 from .sizes import CARD_WORTH, Sizes, look_up

@@ -11,7 +11,7 @@ from shelem_env.bots.base import Actions, Bot, draw_actions, masks_of
 from shelem_env.engine.drivers import selfplay, tables
 from shelem_env.engine.drivers.batch import Integers
 from shelem_env.engine.rules.state import Records
-from shelem_env.layout import observation_size, state_size
+from shelem_env.formats.layout import observation_size, state_size
 from shelem_env.rules import Rules
 from shelem_env.single_agent import Floats
 

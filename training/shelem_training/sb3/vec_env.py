@@ -13,8 +13,8 @@ from shelem_env.engine.drivers.tables import REFUSED, observe_at, try_play
 from shelem_env.engine.rules.state import Records
 from shelem_env.envs.episode import MAX_HANDS
 from shelem_env.envs.vector import VectorEnv
+from shelem_env.formats.layout import observation_size
 from shelem_env.game import check_seed
-from shelem_env.layout import observation_size
 from shelem_env.rules import Rules, make_rules
 from shelem_env.single_agent import MASK_IGNORED, BotSpecs, Floats, Pool, check_seat
 

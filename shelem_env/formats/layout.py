@@ -3,9 +3,9 @@
 from functools import lru_cache
 from itertools import accumulate
 
-from .engine.encoding.observation import RULE_BLOCK, TURNS_EACH
-from .engine.rules.state import PHASE_NAMES
-from .rules import Rules, make_rules, rule_set
+from ..engine.encoding.observation import RULE_BLOCK, TURNS_EACH
+from ..engine.rules.state import PHASE_NAMES
+from ..rules import Rules, make_rules, rule_set
 
 
 def _observation_widths(rules: Rules) -> dict[str, int]:

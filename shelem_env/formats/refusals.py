@@ -1,8 +1,8 @@
 """Saying why an action is forbidden, and what would work."""
 
-from .engine.rules.cards import FIRST_CALL
-from .engine.rules.state import BID, BURY, DRAW, OVER, PLAY, TRUMP, Private, Public
-from .errors import quote
+from ..engine.rules.cards import FIRST_CALL
+from ..engine.rules.state import BID, BURY, DRAW, OVER, PLAY, TRUMP, Private, Public
+from ..errors import quote
 from .notation import ACTION_TEXTS, CARD_NUMBERS, CARD_TEXTS, members
 
 DUE = {

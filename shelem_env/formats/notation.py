@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import quote, whole_number
+from ..errors import quote, whole_number
 
 RANKS, SUITS = "23456789TJQKA", "CDHS"
 NO_TRUMP_CALLS = ("saras", "naras", "tak-naras")

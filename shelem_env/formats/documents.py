@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .errors import quote
+from ..errors import quote
 
 MAX_RECORD_BYTES = 8 * 2**20
 MAX_VIEW_BYTES = 64 * 2**10

@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.drivers import tables
+from ..engine.encoding import replay
+from ..engine.rules.hokm import FIRST_CARDS
+from ..engine.rules.state import BURY, HIDDEN, KNOWLEDGE, OVER, PLAY, STATE, Records
+from ..errors import quote, whole_number
+from ..rules import Rules, check_scores, make_rules, rule_set
 from .deals import check_cards
 from .documents import MAX_VIEW_BYTES, as_list, parse_document
-from .engine.drivers import tables
-from .engine.encoding import replay
-from .engine.rules.hokm import FIRST_CARDS
-from .engine.rules.state import BURY, HIDDEN, KNOWLEDGE, OVER, PLAY, STATE, Records
-from .errors import quote, whole_number
 from .notation import ACTION_TEXTS, HIDDEN_TEXT, as_action, parse_cards
 from .refusals import action_list, cause, refusal
-from .rules import Rules, check_scores, make_rules, rule_set
 
 VIEW_FORMAT = 1
 

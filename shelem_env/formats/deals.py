@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from ..rules import Rules, rule_set
 from .documents import as_list
 from .notation import CARD_TEXTS, cards_text, members, parse_cards
-from .rules import Rules, rule_set
 
 
 def _parts(rules: Rules) -> dict[str, int]:

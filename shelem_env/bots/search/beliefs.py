@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.encoding.row import ROW_SIZE
-from ..engine.rules.state import NONE, Records
-from ..engine.search.playouts import recall
-from ..engine.search.sampling import Reals, Wholes
-from ..engine.search.worlds import Sampler
-from ..notation import CARD_NUMBERS
-from ..view import View
-from .model import Model
+from ...engine.encoding.row import ROW_SIZE
+from ...engine.rules.state import NONE, Records
+from ...engine.search.playouts import recall
+from ...engine.search.sampling import Reals, Wholes
+from ...engine.search.worlds import Sampler
+from ...formats.notation import CARD_NUMBERS
+from ...view import View
+from ..model import Model
 
 SLIP = 0.02
 """Added to the chance of every move made, since the others need not play as the network does."""

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.rules.hokm import ALL_DISCARDS, HAKEM_DISCARDS
-from ..engine.rules.state import Records
-from ..engine.search.playouts import group_of_each
-from ..engine.search.sampling import Wholes
-from ..errors import quote, unknown
-from ..game import check_seed
-from ..rules import Rules, rule_set
-from ..view import View
-from .base import Actions, Bot
+from ...engine.rules.hokm import ALL_DISCARDS, HAKEM_DISCARDS
+from ...engine.rules.state import Records
+from ...engine.search.playouts import group_of_each
+from ...engine.search.sampling import Wholes
+from ...errors import quote, unknown
+from ...game import check_seed
+from ...rules import Rules, rule_set
+from ...view import View
+from ..base import Actions, Bot
+from ..model import Model
+from ..neural import ModelBot
 from .evidence import Evidence
-from .model import Model
-from .neural import ModelBot
 from .playouts import Playouts
 
 DEFAULT_WORLDS = {"hokm": 192, "shelem": 96}

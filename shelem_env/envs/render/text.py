@@ -2,9 +2,9 @@
 
 from itertools import groupby
 
-from ..game import Game
-from ..notation import CARD_TEXTS, cards_text
-from ..view import View
+from ...formats.notation import CARD_TEXTS, cards_text
+from ...game import Game
+from ...view import View
 from .scene import Scene, Trick, game_scene, view_scene
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from ..engine.search.sampling import Reals
-from ..rules import Rules
+from ...engine.search.sampling import Reals
+from ...rules import Rules
 
 SPREAD = {"shelem": 8.0, "hokm": 0.6}
 """By game: a lead of this times the root of the points that two teams still need is odds of e."""

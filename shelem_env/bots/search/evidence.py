@@ -7,8 +7,8 @@ play-outs update it. A move is tested further only while that is likely to pay f
 import numpy as np
 from scipy.special import ndtr
 
-from ..engine.search.sampling import Reals, Wholes
-from ..view import View
+from ...engine.search.sampling import Reals, Wholes
+from ...view import View
 
 UNIT = {"hokm": 1.0, "shelem": 100.0}
 """By game: the size of a hand's result. The figures below are in these units."""

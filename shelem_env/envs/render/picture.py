@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from ..game import Game
+from ...game import Game
 from .card_art import CARD_HEIGHT, CARD_WIDTH, card_image, font, rounded_box
 from .scene import Scene, game_scene
 

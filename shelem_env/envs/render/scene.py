@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..engine.rules.cards import DISCARD, KEEP, PASS
-from ..engine.rules.state import NONE
-from ..game import Game
-from ..notation import ACTION_TEXTS, CARD_NUMBERS, SUIT_NAMES, TRUMP_NAMES, members
-from ..rules import Rules
-from ..view import View
+from ...engine.rules.cards import DISCARD, KEEP, PASS
+from ...engine.rules.state import NONE
+from ...formats.notation import ACTION_TEXTS, CARD_NUMBERS, SUIT_NAMES, TRUMP_NAMES, members
+from ...game import Game
+from ...rules import Rules
+from ...view import View
 
 Trick = list[tuple[int, int]]
 """(seat, card number), in the order played."""

@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.encoding.row import ROW_SIZE, SEAT
-from ..engine.rules.state import Records
-from ..engine.search import playouts
-from ..engine.search.sampling import Reals, Wholes
-from ..engine.search.solver import new_solver
-from ..rules import rule_set
-from ..view import View
+from ...engine.encoding.row import ROW_SIZE, SEAT
+from ...engine.rules.state import Records
+from ...engine.search import playouts
+from ...engine.search.sampling import Reals, Wholes
+from ...engine.search.solver import new_solver
+from ...rules import rule_set
+from ...view import View
+from ..model import Model
 from .beliefs import Beliefs, run_once_each
-from .model import Model
 from .stakes import margins, worths
 
 SOLVED_TRICKS, ALWAYS_SOLVED_TRICKS, PLAYED_TRICKS = 4, 2, 3

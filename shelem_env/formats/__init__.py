@@ -1,0 +1,1 @@
+"""What users read and write: notation, JSON documents, files and the layout of arrays."""
