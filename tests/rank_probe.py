@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 from shelem_env.cli import main
-from shelem_training.runs import Run
-from shelem_training.trainer import Trainer
+from shelem_training.ppo.trainer import Trainer
+from shelem_training.run.folder import Run
 
 
 def train(trainer, run, stop, real=Trainer.train):

@@ -8,7 +8,7 @@ import torch
 
 from shelem_env import HokmRules, VectorEnv, evaluate, load_bot
 from shelem_env.bots.neural import NeuralBot
-from shelem_training.live_model import LiveModel
+from shelem_training.export.live_model import LiveModel
 from support import ROOT, VARIANTS, mover_views
 
 

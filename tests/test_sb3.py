@@ -24,8 +24,8 @@ from shelem_env.bots.neural import NeuralBot
 from shelem_training import launch
 from shelem_training.checkpoint import Checkpoint
 from shelem_training.config import load_config
-from shelem_training.live_model import LiveModel
-from shelem_training.runs import Run
+from shelem_training.export.live_model import LiveModel
+from shelem_training.run.folder import Run
 from shelem_training.sb3 import CardVecEnv, export_model, policy_of, trainer
 from support import VARIANTS, shelem
 

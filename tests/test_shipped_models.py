@@ -12,8 +12,8 @@ import torch
 from shelem_env import Game, View, action_id, evaluate, load_bot
 from shelem_env.bots.model import shipped_model, variant_name
 from shelem_training.checkpoint import Checkpoint, named
-from shelem_training.graph import Graph
-from shelem_training.network import Policy
+from shelem_training.export.graph import Graph
+from shelem_training.model.network import Policy
 from support import ROOT, VARIANTS, mover_views, shelem
 
 FOLDER = ROOT / "checkpoints"

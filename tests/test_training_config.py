@@ -3,8 +3,8 @@
 import pytest
 import torch
 
-from shelem_training import hardware
 from shelem_training.config import Config, load_config
+from shelem_training.run import hardware
 from support import ROOT
 
 CLEAN = 'game = "hokm"\nseed = 3\nopponents = ["past"]\n[policy]\ntrunk = 64\n'

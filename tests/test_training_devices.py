@@ -8,8 +8,8 @@ import torch
 from shelem_env import evaluate
 from shelem_env.bots.neural import NeuralBot
 from shelem_training.checkpoint import Checkpoint
-from shelem_training.hardware import Replayed
-from shelem_training.live_model import LiveModel
+from shelem_training.export.live_model import LiveModel
+from shelem_training.run.hardware import Replayed
 from training_support import tiny_trainer, trained
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="torch finds no GPU")

@@ -12,10 +12,10 @@ from shelem_env.formats.layout import state_size
 from shelem_env.formats.notation import CARD_ACTIONS, members
 from shelem_env.formats.refusals import action_list
 from shelem_training.config import Shape
-from shelem_training.decoder import Decoder
-from shelem_training.features import Features
-from shelem_training.graph import Graph
-from shelem_training.network import Policy
+from shelem_training.export.decoder import Decoder
+from shelem_training.export.graph import Graph
+from shelem_training.model.features import Features
+from shelem_training.model.network import Policy
 from support import VARIANTS, mover_views, positions
 
 every_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)

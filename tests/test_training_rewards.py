@@ -6,10 +6,10 @@ import torch
 
 from shelem_env.engine.drivers.selfplay import OUTCOME
 from shelem_training.config import make_config
-from shelem_training.ppo import lambda_returns, rotated
-from shelem_training.ranks import Ranks
-from shelem_training.rewards import Rewards
-from shelem_training.win_chance import HokmChances, ShelemChances
+from shelem_training.ppo.loss import lambda_returns, rotated
+from shelem_training.ppo.rewards import Rewards
+from shelem_training.ppo.win_chance import HokmChances, ShelemChances
+from shelem_training.run.ranks import Ranks
 
 SHELEM_RESULTS = [(130, 35), (145, 20), (-120, 60), (330, 0)]
 

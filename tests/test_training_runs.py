@@ -7,9 +7,10 @@ import pytest
 import safetensors.torch
 import torch
 
-from shelem_training import launch, runs
+from shelem_training import launch
 from shelem_training.checkpoint import KEY, Checkpoint
-from shelem_training.ppo import Learner
+from shelem_training.ppo.loss import Learner
+from shelem_training.run import folder as runs
 from support import shelem
 from training_support import tiny_config, tiny_trainer
 

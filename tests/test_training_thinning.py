@@ -5,8 +5,8 @@ import torch
 
 from shelem_env import evaluate
 from shelem_env.bots.neural import NeuralBot
-from shelem_training.live_model import LiveModel
-from shelem_training.thinning import thinned
+from shelem_training.export.live_model import LiveModel
+from shelem_training.ppo.subsampling import thinned
 from training_support import trained
 
 

@@ -3,9 +3,9 @@
 from threading import Event
 
 from shelem_training.config import make_config
-from shelem_training.hardware import Hardware
-from shelem_training.ranks import Ranks
-from shelem_training.trainer import Trainer
+from shelem_training.ppo.trainer import Trainer
+from shelem_training.run.hardware import Hardware
+from shelem_training.run.ranks import Ranks
 
 SMALL = {"suit": 16, "suit_hidden": 16, "trunk": 16}
 TINY = {

@@ -8,6 +8,6 @@ _NEEDED = ("torch", "onnx", "onnxscript", "pydantic", "safetensors", "tensorboar
 if not all(map(find_spec, _NEEDED)):
     raise MissingExtraError("Training and exporting", "train")
 
-from .export import export_policy  # noqa: E402
+from .export.writer import export_policy  # noqa: E402
 
 __all__ = ["export_policy"]

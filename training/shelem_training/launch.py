@@ -19,12 +19,12 @@ from shelem_env.formats.assets import shipped
 
 from .checkpoint import Checkpoint, named
 from .config import Config
-from .export import export_policy
-from .hardware import Hardware
-from .network import Policy
-from .ranks import LostRankError, Ranks
-from .runs import Run, last_checkpoint, stop_requests
-from .trainer import Trainer
+from .export.writer import export_policy
+from .model.network import Policy
+from .ppo.trainer import Trainer
+from .run.folder import Run, last_checkpoint, stop_requests
+from .run.hardware import Hardware
+from .run.ranks import LostRankError, Ranks
 
 Summary = dict[str, Any]
 

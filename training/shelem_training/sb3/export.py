@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from shelem_env.errors import quote
 from shelem_env.rules import Rules
 
-from ..export import export_policy
+from ..export.writer import export_policy
 
 ActorCritic = MaskableActorCriticPolicy | ActorCriticPolicy
 

@@ -16,9 +16,9 @@ from shelem_env.rules import Rules
 from shelem_env.single_agent import Floats
 
 from ..config import Config
-from ..imitation import Demonstrations
-from ..league import PAST
-from ..rollout import log_policy
+from ..ppo.imitation import Demonstrations
+from ..ppo.league import PAST
+from ..ppo.rollout import log_policy
 from .vec_env import CardVecEnv
 
 

@@ -15,14 +15,14 @@ from shelem_env.engine.rules.state import Records
 
 from ..checkpoint import Checkpoint, Progress, named
 from ..config import Config
-from ..hardware import Hardware
-from ..league import League
-from ..network import Policy
-from ..optimiser import MAX_GRADIENT_NORM, Optimiser
-from ..ranks import Ranks
-from ..rollout import Networks
-from ..runs import Run, stop_requests
-from ..trainer import REPORTS, WARM_UP_BATCHES
+from ..model.network import Policy
+from ..ppo.league import League
+from ..ppo.rollout import Networks
+from ..ppo.trainer import REPORTS, WARM_UP_BATCHES
+from ..run.folder import Run, stop_requests
+from ..run.hardware import Hardware
+from ..run.optimiser import MAX_GRADIENT_NORM, Optimiser
+from ..run.ranks import Ranks
 from .policy import Muon, Outputs, SuitPolicy
 from .self_play import Lessons, SelfPlayEnv
 

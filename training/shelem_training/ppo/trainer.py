@@ -7,17 +7,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .checkpoint import Checkpoint, Progress, named
-from .config import Config
-from .hardware import Hardware
+from ..checkpoint import Checkpoint, Progress, named
+from ..config import Config
+from ..run.folder import Run
+from ..run.hardware import Hardware
+from ..run.optimiser import Optimiser
+from ..run.ranks import Ranks
 from .imitation import BATCH, Demonstrations
 from .league import League
-from .optimiser import Optimiser
-from .ppo import Learner
-from .ranks import Ranks
+from .loss import Learner
 from .rewards import Rewards
 from .rollout import Networks, Rollout
-from .runs import Run
 
 REPORTS = 20
 """How often in a run the policy is scored, joins the past opponents and updates the chances."""

@@ -6,9 +6,9 @@ from numpy.typing import NDArray
 
 from shelem_env.engine.rules.state import Records
 
-from .config import Config
-from .ranks import Ranks
-from .sizes import Sizes
+from ..config import Config
+from ..model.sizes import Sizes
+from ..run.ranks import Ranks
 from .win_chance import chances_for
 
 LARGEST_GAIN = 5.0

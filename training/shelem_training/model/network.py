@@ -11,7 +11,7 @@ from shelem_env.formats.layout import observation_size, state_size
 from shelem_env.formats.notation import ACTION_TEXTS, CARD_NUMBERS
 from shelem_env.rules import Rules
 
-from .config import Shape
+from ..config import Shape
 from .features import OWNERS, ROLES, Features, Inputs
 from .sizes import pick
 

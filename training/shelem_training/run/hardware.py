@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 
 import torch
 
-from .config import Config
+from ..config import Config
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from .config import Config
+from ..config import Config
 
 
 def draw_curve(entries: list[dict[str, float]], config: Config, path: Path) -> None:

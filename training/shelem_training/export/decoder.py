@@ -28,7 +28,7 @@ from shelem_env.formats.layout import observation_layout
 from shelem_env.formats.notation import ACTION_TEXTS, CARD_NUMBERS, TRUMP_NAMES
 from shelem_env.rules import Rules
 
-from .sizes import CARD_WORTH, Sizes, look_up, pick
+from ..model.sizes import CARD_WORTH, Sizes, look_up, pick
 
 Blocks = dict[str, Tensor]
 

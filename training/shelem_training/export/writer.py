@@ -25,7 +25,7 @@ from shelem_env.game import Game
 from shelem_env.rules import Rules, make_rules
 from shelem_env.view import View
 
-from .config import check_house_rules, widest
+from ..config import check_house_rules, widest
 from .graph import Graph
 
 OPSET, IR_VERSION = 18, 8

@@ -16,8 +16,8 @@ from shelem_env.engine.drivers.selfplay import HEURISTIC, LEARNER, OUTSIDER, RAN
 from shelem_env.engine.rules.state import KNOWLEDGE, MAX_PLAYERS, Records
 from shelem_env.rules import ENGINE_FLAGS, Rules, house_rule_choices, make_rules
 
-from .config import Config
-from .network import Policy
+from ..config import Config
+from ..model.network import Policy
 
 PAST = "past"
 """The spec that stands for earlier copies of the learner."""

@@ -8,11 +8,11 @@ from shelem_env.engine.rules.state import HIDDEN
 from shelem_env.formats.notation import CARD_ACTIONS
 from shelem_env.rules import Rules
 
+from ..model.features import OWNERS
+from ..model.network import RULED_OUT, Policy
+from ..model.sizes import pick
+from ..model.suits import HAND, Rows, SuitRows
 from .decoder import Decoder
-from .features import OWNERS
-from .network import RULED_OUT, Policy
-from .sizes import pick
-from .suits import HAND, Rows, SuitRows
 
 ILLEGAL = -1e9
 """Not minus infinity, which some runtimes turn into NaN."""

@@ -20,11 +20,11 @@ from shelem_env.bots.neural import NeuralBot
 from shelem_env.evaluation import evaluate
 from shelem_env.formats.files import write_whole
 
-from .checkpoint import Checkpoint, DamagedError, Progress
-from .config import Config
+from ..checkpoint import Checkpoint, DamagedError, Progress
+from ..config import Config
+from ..export.live_model import LiveModel
+from ..export.writer import export_policy
 from .curve import draw_curve
-from .export import export_policy
-from .live_model import LiveModel
 
 RUN_FORMAT = 1
 CURVE_SEED, FINAL_SEED = 2**40, 2**41

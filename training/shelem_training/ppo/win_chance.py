@@ -15,7 +15,7 @@ from scipy.signal import fftconvolve
 from shelem_env.engine.rules.state import Records
 from shelem_env.rules import Rules
 
-from .features import FARTHEST
+from ..model.features import FARTHEST
 
 Table = NDArray[np.float64]
 LEAST_SPREAD = 2e-4

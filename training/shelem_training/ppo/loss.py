@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor
 
-from .config import Config
-from .features import OWNERS
-from .hardware import Hardware, Replayed
-from .optimiser import Optimiser
+from ..config import Config
+from ..model.features import OWNERS
+from ..run.hardware import Hardware, Replayed
+from ..run.optimiser import Optimiser
 from .rollout import Batch, Networks, inputs_of, log_policy
-from .thinning import thinned
+from .subsampling import thinned
 
 METRICS = ("policy", "critic", "value", "holders", "teacher", "entropy", "kl", "clipped")
 

@@ -14,8 +14,8 @@ from shelem_env.formats.layout import observation_size
 from shelem_env.game import Game
 from shelem_env.rules import Rules
 
-from .config import Config
-from .network import Policy
+from ..config import Config
+from ..model.network import Policy
 from .rollout import log_policy
 
 MAX_DECISIONS = 5_000_000

@@ -13,11 +13,11 @@ from shelem_env.engine.rules.state import NONE, Records
 from shelem_env.formats.layout import state_size
 from shelem_env.game import new_tables
 
-from .config import Config
-from .features import FARTHEST, Inputs
-from .hardware import Hardware, Replayed
+from ..config import Config
+from ..model.features import FARTHEST, Inputs
+from ..model.network import Critic, Policy
+from ..run.hardware import Hardware, Replayed
 from .league import League
-from .network import Critic, Policy
 
 Batch = dict[str, Tensor]
 MASKED = -1e9

@@ -1,0 +1,1 @@
+"""From a torch policy to one ONNX file."""

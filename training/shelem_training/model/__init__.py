@@ -1,0 +1,1 @@
+"""Our networks, and the features that they read."""

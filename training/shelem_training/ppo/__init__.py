@@ -1,0 +1,1 @@
+"""Self-play by PPO. `trainer` has the loop."""
