@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from .bots import Bot, BotSpec, load_bot
 from .bots.user import UserBot
+from .engine.rules.state import Floats
 from .envs.episode import MAX_HANDS, check_choice
 from .envs.table import NOT_STARTED, RENDER_FPS, RENDER_MODES, Table, render_game
 from .errors import IllegalActionError, whole_number
 from .game import Game
 from .rules import Rules, make_rules
 
-Floats = NDArray[np.float32]
 BotSpecs = BotSpec | Sequence[BotSpec]
 MASK_IGNORED = (
     "The learner chose an illegal action, and a random legal one was played in its place. Make "

@@ -10,13 +10,13 @@ from fastapi.testclient import TestClient
 from shelem_env import Game
 from shelem_env.web.app import create_app
 from shelem_env.web.lineup import Lineup
-from shelem_env.web.lobby import House
+from shelem_env.web.lobby import Lobby
 
 
 @contextmanager
 def served(folder, bots=("heuristic", "random"), hosts=()):
     """A client of a server in this process."""
-    app = create_app(House(folder, Lineup(bots, seed=0), seed=0), hosts)
+    app = create_app(Lobby(folder, Lineup(bots, seed=0), seed=0), hosts)
     with TestClient(app, base_url="http://localhost") as client:
         yield client
 

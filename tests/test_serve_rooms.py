@@ -11,7 +11,7 @@ import pytest
 
 from serving import Person, saved_game, served
 from shelem_env import Game, action_text
-from shelem_env.web import house, room
+from shelem_env.web import lobby, room
 from shelem_env.web.career import career_of
 from shelem_env.web.seating import Seat, Seating
 from support import VARIANTS
@@ -242,12 +242,12 @@ def test_play_goes_on_while_the_disk_refuses(client, tmp_path):
 
 
 def test_rooms_are_limited_and_idle_ones_make_way(client, monkeypatch):
-    monkeypatch.setattr(house, "MAX_OPEN_ROOMS", 1)
-    monkeypatch.setattr(house, "MAX_SAVED_MATCHES", 2)
+    monkeypatch.setattr(lobby, "MAX_OPEN_ROOMS", 1)
+    monkeypatch.setattr(lobby, "MAX_SAVED_MATCHES", 2)
     first = Person(client).create()
     frame = first.frame()
     assert "all 1 rooms are in use" in Person(client).ask_for_room().json()["detail"]
-    monkeypatch.setattr(house, "IDLE_SECONDS", -1)
+    monkeypatch.setattr(lobby, "IDLE_SECONDS", -1)
     Person(client).create(mode="shared")
     assert first.frame() == frame
     assert refusal(Person(client).ask_for_room()) == (429, "full")

@@ -106,7 +106,7 @@ def test_the_graph_gives_legal_moves_and_possible_holders(rules):
 def test_each_unseen_card_gets_the_holders_of_its_own_slot(rules):
     views, policy = mover_views(rules, [0]), lively_policy(rules)
     inputs, rows = policy.features(observations_of(views))
-    logits = policy.judge(inputs).holders
+    logits = policy.heads(inputs).holders
     holders = Graph(policy, rules)(rows_of(views))[3]
     unseen = holders.any(2).nonzero().tolist()
     assert unseen
@@ -144,7 +144,7 @@ def test_the_critic_is_told_who_holds_each_unseen_card(rules):
         state = np.empty((1, state_size(rules)), np.float32)
         tables.write_states(game._states, state)
         _, rows = features(torch.from_numpy(state))
-        owners = features.secrets(torch.from_numpy(state), rows)[1]
+        owners = features.hidden_cards(torch.from_numpy(state), rows)[1]
         if game.view(0).trump and game.phase == "play":
             by_place = torch.nn.functional.pad(owners, (0, 1), value=-1).gather(2, rows.slots)
             by_card = features.rows.to_cards(by_place, rows.order)[0].tolist()

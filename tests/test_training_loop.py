@@ -130,7 +130,7 @@ def test_bad_records_are_refused_with_their_line(tmp_path, text, cause):
 
 def test_extreme_logits_and_a_single_choice_give_finite_gradients():
     logits = torch.tensor([[1e30, -1e30, 0.0], [-1e30, 5.0, 1e30]], requires_grad=True)
-    log_shares = log_policy(logits, torch.tensor([[False, True, False], [True, True, False]]))
-    (log_shares.exp() * log_shares).sum().backward()
-    assert log_shares.exp().tolist() == [[0, 1, 0], [0, 1, 0]]
+    log_probs = log_policy(logits, torch.tensor([[False, True, False], [True, True, False]]))
+    (log_probs.exp() * log_probs).sum().backward()
+    assert log_probs.exp().tolist() == [[0, 1, 0], [0, 1, 0]]
     assert logits.grad.isfinite().all()

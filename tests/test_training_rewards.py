@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from shelem_env.engine.drivers.selfplay import OUTCOME
+from shelem_env.engine.drivers.selfplay import FINISHED_HAND
 from shelem_training.config import make_config
 from shelem_training.ppo.loss import lambda_returns, rotated
 from shelem_training.ppo.rewards import Rewards
@@ -15,7 +15,7 @@ SHELEM_RESULTS = [(130, 35), (145, 20), (-120, 60), (330, 0)]
 
 
 def hands(results, needed=(0, 0), hakem_team=0):
-    made = np.zeros(len(results), OUTCOME)
+    made = np.zeros(len(results), FINISHED_HAND)
     made["result"][:, : len(needed)], made["needed"][:, : len(needed)] = results, needed
     made["done"], made["is_plain"], made["hakem_team"] = 1, 1, hakem_team
     return made

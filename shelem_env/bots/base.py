@@ -10,12 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.drivers import tables
-from ..engine.rules.state import Records
+from ..engine.rules.state import Integers, Records
 from ..errors import quote
 from ..rules import Rules
 from ..view import View
-
-Actions = NDArray[np.int64]
 
 
 class Actor(Protocol):
@@ -44,7 +42,7 @@ def masks_of(rules: Rules, known: Records) -> NDArray[np.int8]:
     return masks
 
 
-def draw_actions(weights: NDArray[Any], rng: np.random.Generator) -> Actions:
+def draw_actions(weights: NDArray[Any], rng: np.random.Generator) -> Integers:
     """One column a row, in proportion to the weights."""
     sums = np.cumsum(weights, axis=1, dtype=np.float64)
     return np.asarray(np.argmax(sums > rng.random((len(sums), 1)) * sums[:, -1:], axis=1))
@@ -67,7 +65,7 @@ class Bot(ABC):
         """Raise ValueError for rules that this bot does not know."""
 
     @abstractmethod
-    def _choose(self, rules: Rules, known: Records) -> Actions:
+    def _choose(self, rules: Rules, known: Records) -> Integers:
         """One legal action a record."""
 
     def _weigh(self, rules: Rules, known: Records) -> NDArray[Any]:

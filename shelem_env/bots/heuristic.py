@@ -3,13 +3,13 @@
 import numpy as np
 
 from ..engine.heuristic.player import heuristic_actions
-from ..engine.rules.state import Records
+from ..engine.rules.state import Integers, Records
 from ..rules import Rules
-from .base import Actions, Bot
+from .base import Bot
 
 
 class HeuristicBot(Bot):
-    def _choose(self, rules: Rules, known: Records) -> Actions:
+    def _choose(self, rules: Rules, known: Records) -> Integers:
         actions = np.empty(len(known), np.int64)
         heuristic_actions(known, actions)
         return actions

@@ -15,20 +15,20 @@ from .neural import NeuralBot
 from .random import RandomBot
 from .user import UserBot
 
-Options = dict[str, str]
+SpecOptions = dict[str, str]
 
 
-def _neural(options: Options, seed: int | None) -> Bot:
+def _neural(options: SpecOptions, seed: int | None) -> Bot:
     return NeuralBot(seed=seed, level=options.get("level", "hard"))
 
 
-def _search(options: Options, seed: int | None) -> Bot:
+def _search(options: SpecOptions, seed: int | None) -> Bot:
     from .search.bot import search_bot
 
     return search_bot(options, seed)
 
 
-NAMED: dict[str, tuple[Callable[[Options, int | None], Bot], tuple[str, ...] | None]] = {
+NAMED: dict[str, tuple[Callable[[SpecOptions, int | None], Bot], tuple[str, ...] | None]] = {
     "random": (lambda _, seed: RandomBot(seed), ()),
     "heuristic": (lambda _, seed: HeuristicBot(seed), ()),
     "neural": (_neural, ("level",)),
@@ -37,14 +37,14 @@ NAMED: dict[str, tuple[Callable[[Options, int | None], Bot], tuple[str, ...] | N
 """By name: what makes the bot, and the options that it takes, or None if it checks its own."""
 
 
-def split_spec(spec: str) -> tuple[str, Options]:
+def split_spec(spec: str) -> tuple[str, SpecOptions]:
     """A spec's name or path, and its options. A comma starts an option only before `key=`."""
     name, *parts = re.split(r",\s*(\w+)\s*=", spec)
     pairs = zip(parts[::2], parts[1::2], strict=True)
     return name.strip(), {key.lower(): value.strip() for key, value in pairs}
 
 
-def _check_options(name: str, options: Options, allowed: tuple[str, ...]) -> None:
+def _check_options(name: str, options: SpecOptions, allowed: tuple[str, ...]) -> None:
     for option in options:
         if not allowed:
             raise ValueError(f"the {name} bot takes no options, but was given {quote(option)}.")
@@ -52,7 +52,7 @@ def _check_options(name: str, options: Options, allowed: tuple[str, ...]) -> Non
             raise unknown(f"{name} option", option, allowed)
 
 
-def _from_factory(name: str, options: Options, seed: int | None) -> Bot:
+def _from_factory(name: str, options: SpecOptions, seed: int | None) -> Bot:
     try:
         factory = pkgutil.resolve_name(name)
     except Exception as error:

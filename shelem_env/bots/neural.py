@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.rules.state import BURY, PLAY, Records
+from ..engine.rules.state import BURY, PLAY, Integers, Records
 from ..errors import unknown
 from ..rules import Rules
 from ..view import rows_of
-from .base import Actions, Bot, draw_actions
+from .base import Bot, draw_actions
 from .model import Model, shipped_model
 
 LEVEL_NAMES = ("easy", "medium", "hard")
@@ -42,7 +42,7 @@ class NeuralBot(ModelBot):
         if self.level not in LEVEL_NAMES:
             raise unknown("level", level, LEVEL_NAMES)
 
-    def _choose(self, rules: Rules, known: Records) -> Actions:
+    def _choose(self, rules: Rules, known: Records) -> Integers:
         if self.level == "hard":
             return self._model(rules).run(rows_of(known), "action")[0].astype(np.int64)
         return draw_actions(self._weigh(rules, known), self._rng)

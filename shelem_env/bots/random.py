@@ -4,13 +4,13 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..engine.rules.state import Records
+from ..engine.rules.state import Integers, Records
 from ..rules import Rules
-from .base import Actions, Bot, draw_actions, masks_of
+from .base import Bot, draw_actions, masks_of
 
 
 class RandomBot(Bot):
-    def _choose(self, rules: Rules, known: Records) -> Actions:
+    def _choose(self, rules: Rules, known: Records) -> Integers:
         return draw_actions(masks_of(rules, known), self._rng)
 
     def _weigh(self, rules: Rules, known: Records) -> NDArray[Any]:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.rules.state import Records
+from ..engine.rules.state import Integers, Records
 from ..errors import whole_number
 from ..formats.notation import ACTION_TEXTS, as_action
 from ..formats.refusals import refusal
 from ..rules import Rules
 from ..view import View
-from .base import Actions, Actor, Bot, BotError
+from .base import Actor, Bot, BotError
 
 
 class UserBot(Bot):
@@ -22,7 +22,7 @@ class UserBot(Bot):
         super().__init__()
         self.actor, self.name, self.is_seeded = actor, name, is_seeded
 
-    def _choose(self, rules: Rules, known: Records) -> Actions:
+    def _choose(self, rules: Rules, known: Records) -> Integers:
         views = [View(rules, known[i : i + 1].copy()) for i in range(len(known))]
         if len(views) > 1 and hasattr(self.actor, "act_batch"):
             try:

@@ -43,7 +43,7 @@ def command(
 
     from ..game import Game
     from ..playing.saves import MAX_HANDS, read_seating
-    from ..playing.terminal import FIELD, Company, Sitting, saved_spec
+    from ..playing.terminal import FIELD, Roster, TerminalMatch, saved_spec
 
     rules = parse_rules(game, rule)
     specs = {"opponents": opponents, "partner": partner, "adviser": adviser}
@@ -59,12 +59,12 @@ def command(
     else:
         path, match = save or _new_path(rules.game), Game(rules, seed=seed, max_hands=MAX_HANDS)
     rival = specs["opponents"] or "neural"
-    company = Company(rival, specs["partner"] or rival, specs["adviser"] or "neural")
+    roster = Roster(rival, specs["partner"] or rival, specs["adviser"] or "neural")
     console = Console()
     with hosting_users_bots():
-        sitting = Sitting(console, match, company, path, seed)
+        terminal = TerminalMatch(console, match, roster, path, seed)
     file = shlex.quote(str(path))
-    if sitting.run():
+    if terminal.run():
         print(f"To see where it was won and lost: shelem analyze {file}")
     else:
         print(f"Saved. To go on: shelem play {rules.game} --resume --save {file}")

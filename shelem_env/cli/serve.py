@@ -54,15 +54,15 @@ def command(
         raise MissingExtraError("shelem serve", "web") from error
     from ..playing.saves import default_folder
     from ..web.lineup import Lineup
-    from ..web.lobby import House
+    from ..web.lobby import Lobby
 
     logging.basicConfig(format="%(message)s")
     with hosting_users_bots():
         lineup = Lineup(bots or USUAL_BOTS, seed)
     with listen(host, port) as listener:
-        house = House(matches or default_folder("rooms"), lineup, seed)
-        print(f"Matches are saved in {house.folder}. Waking the bots...", file=sys.stderr)
+        lobby = Lobby(matches or default_folder("rooms"), lineup, seed)
+        print(f"Matches are saved in {lobby.folder}. Waking the bots...", file=sys.stderr)
         lineup.warm_up()
         shown = f"[{host}]" if ":" in host else host
         print(f"The table is at http://{shown}:{listener.getsockname()[1]}/", flush=True)
-        Server(house, [host, *(allow_host or ())]).run([listener])
+        Server(lobby, [host, *(allow_host or ())]).run([listener])

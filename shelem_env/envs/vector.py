@@ -12,10 +12,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..engine.drivers import batch, tables
-from ..engine.drivers.batch import Flags, Integers
 from ..engine.drivers.memory import LEAD
 from ..engine.encoding.row import ROW_SIZE
-from ..engine.rules.state import KNOWLEDGE, NONE, Records
+from ..engine.rules.state import KNOWLEDGE, NONE, Flags, Integers, Records
 from ..errors import IllegalActionError, quote, whole_number
 from ..formats.layout import observation_size, state_size
 from ..formats.refusals import action_list, refusal

@@ -9,14 +9,14 @@ from ..bots import Bot
 from ..bots.model import Model, shipped_model
 from ..bots.neural import ModelBot
 from ..bots.search.bot import LARGEST_ROUND, SearchBot, groups_of, ranked_moves, view_rng
-from ..bots.search.playouts import Outcomes, Playouts
-from ..engine.search.sampling import Reals, Wholes
+from ..bots.search.playouts import Playouts, Returns
+from ..engine.rules.state import Doubles, Integers
 from ..view import View
 from .intervals import TAIL, Interval
 
 
 @dataclass(frozen=True)
-class Move:
+class Advice:
     """One move, which stands for its equivalents too."""
 
     action: int
@@ -30,7 +30,7 @@ class Move:
     gain_ci95: Interval
 
 
-def judge_of(bot: Bot, view: View) -> Model:
+def network_of(bot: Bot, view: View) -> Model:
     """The network that plays moves out: the bot's own, or the shipped one if it has none."""
     if isinstance(bot, ModelBot):
         return bot._model(view.rules)
@@ -38,16 +38,16 @@ def judge_of(bot: Bot, view: View) -> Model:
 
 
 def try_moves(
-    model: Model, view: View, moves: Wholes, worlds: int, seed: int, trial: int = 1
-) -> Outcomes:
+    model: Model, view: View, moves: Integers, worlds: int, seed: int, trial: int = 1
+) -> Returns:
     """Play moves out in the same deals. Each `trial` has deals of its own, and so has search."""
     playouts = Playouts(model, view, view_rng(seed, view, trial))
     sizes = [min(LARGEST_ROUND, worlds - done) for done in range(0, worlds, LARGEST_ROUND)]
     rounds = [playouts.sample(moves, size) for size in sizes]
-    return Outcomes(*(np.concatenate(parts, axis=-1) for parts in zip(*rounds, strict=True)))
+    return Returns(*(np.concatenate(parts, axis=-1) for parts in zip(*rounds, strict=True)))
 
 
-def estimate(values: Reals, weights: Reals) -> tuple[float, Interval]:
+def estimate(values: Doubles, weights: Doubles) -> tuple[float, Interval]:
     """A weighted mean and its 95% interval, which allows for the sampling alone."""
     mean, freedom = float(np.average(values, weights=weights)), max(weights.sum() - 1, 1)
     variance = np.average((values - mean) ** 2, weights=weights)
@@ -55,10 +55,10 @@ def estimate(values: Reals, weights: Reals) -> tuple[float, Interval]:
     return mean, (mean - half, mean + half)
 
 
-def advise(view: View, bot: Bot, *, alternatives: int, worlds: int, seed: int) -> list[Move]:
+def advise(view: View, bot: Bot, *, alternatives: int, worlds: int, seed: int) -> list[Advice]:
     """The bot's move, then the network's likeliest others in order of their expected score."""
     action = bot.act(view)
-    model, groups = judge_of(bot, view), groups_of(view)
+    model, groups = network_of(bot, view), groups_of(view)
     moves, shares = ranked_moves(model, view)
     is_advised = groups[moves] == groups[action]
     order = np.argsort(~is_advised, kind="stable")[: 1 + alternatives]
@@ -73,5 +73,5 @@ def advise(view: View, bot: Bot, *, alternatives: int, worlds: int, seed: int) -
     for move, share, scores in zip(moves.tolist(), shares.tolist(), points, strict=True):
         alike = tuple(a for a in view.legal_actions() if groups[a] == groups[move] and a != move)
         gain, gain_ci95 = estimate(scores - points[0], weights)
-        listed.append(Move(move, alike, share, estimate(scores, weights)[0], gain, gain_ci95))
+        listed.append(Advice(move, alike, share, estimate(scores, weights)[0], gain, gain_ci95))
     return [listed[0], *sorted(listed[1:], key=lambda move: -move.expected)]

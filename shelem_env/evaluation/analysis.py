@@ -9,7 +9,7 @@ from ..bots import Bot
 from ..bots.search.bot import burials_left, groups_of
 from ..game import Game
 from ..view import View
-from .advice import estimate, judge_of, try_moves
+from .advice import estimate, network_of, try_moves
 from .intervals import Interval
 
 SCREENING_WORLDS = 64
@@ -50,12 +50,12 @@ def decisions_of(
                 yield Decision(hand_number, number, view, played, later)
 
 
-def _judge(
+def _measure(
     decision: Decision, better: int, bot: Bot, worlds: int, seed: int, trial: int
 ) -> tuple[Mistake, Interval]:
     """The cost in points, and the interval for the cost to the match."""
     view, moves = decision.view, np.array([better, decision.played])
-    points, worths, weights = try_moves(judge_of(bot, view), view, moves, worlds, seed, trial)
+    points, worths, weights = try_moves(network_of(bot, view), view, moves, worlds, seed, trial)
     expected, _ = estimate(points[0], weights)
     mistake = Mistake(decision, better, expected, *estimate(points[0] - points[1], weights))
     return mistake, estimate(worths[0] - worths[1], weights)[1]
@@ -67,12 +67,12 @@ def find_suspects(decisions: Iterable[Decision], bot: Bot, seed: int) -> list[Mi
     for decision in decisions:
         better, groups = bot.act(decision.view), groups_of(decision.view)
         if groups[better] not in groups[[decision.played, *decision.buried_later]]:
-            suspects.append(_judge(decision, better, bot, SCREENING_WORLDS, seed, trial=1)[0])
+            suspects.append(_measure(decision, better, bot, SCREENING_WORLDS, seed, trial=1)[0])
     return sorted(suspects, key=lambda suspect: -suspect.cost)
 
 
 def confirm(suspects: Iterable[Mistake], bot: Bot, worlds: int, seed: int) -> list[Mistake]:
     """Measure again in new deals, as picking the worst favours the unlucky. Keep the clear ones."""
-    judged = (_judge(each.decision, each.better, bot, worlds, seed, trial=2) for each in suspects)
+    judged = (_measure(each.decision, each.better, bot, worlds, seed, trial=2) for each in suspects)
     mistakes = [mistake for mistake, (least, _) in judged if least > 0]
     return sorted(mistakes, key=lambda mistake: -mistake.cost)

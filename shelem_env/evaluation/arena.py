@@ -6,20 +6,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..bots import BotError
-from ..bots.base import Actions
-from ..engine.drivers.arena import COUNTS, LEDGER, Longs, first_illegal, make_moves, open_tables
+from ..engine.drivers.arena import COUNTS, LEDGER, first_illegal, make_moves, open_tables
 from ..engine.drivers.tables import reveal_movers
 from ..engine.heuristic.blunders import BLUNDERS, find_blunders
-from ..engine.rules.state import KNOWLEDGE, MAX_ACTIONS, NONE, Records
+from ..engine.rules.state import KNOWLEDGE, MAX_ACTIONS, NONE, Doubles, Integers, Records
 from ..game import Game, new_tables
 from ..view import View
 from .entrants import Entrant, Pairing
 from .schedule import Schedule
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,7 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Batch:
+class Round:
     """Duplicates: each is a pairing on the deal, or match, of a number."""
 
     numbers: Sequence[int]
@@ -44,21 +40,21 @@ class Batch:
 
 
 @dataclass
-class Outcome:
+class Tally:
     """What came of one batch, or of several."""
 
     results: list[float]
     """By duplicate, for its first side; NaN where a bot failed."""
     asides: list[float]
     unfinished: int
-    counts: Longs
+    counts: Integers
     """By entrant and opponent: COUNTS, then BLUNDERS, summed over the entrant's seats."""
-    timings: Floats
+    timings: Doubles
     """By entrant: seconds, and the moves chosen in them."""
     failures: dict[int, BotError]
     records: list[str]
 
-    def add(self, later: "Outcome") -> None:
+    def add(self, later: "Tally") -> None:
         """Take in all but a later batch's records."""
         self.results += later.results
         self.asides += later.asides
@@ -71,7 +67,7 @@ class Outcome:
 class Arena:
     """One batch's tables. A duplicate's are neighbours, in order of the first side's team."""
 
-    def __init__(self, contest: Contest, batch: Batch) -> None:
+    def __init__(self, contest: Contest, batch: Round) -> None:
         self.contest, self.batch = contest, batch
         self.schedule = schedule = contest.schedule
         self.rules = rules = schedule.rules
@@ -96,7 +92,7 @@ class Arena:
         self.timings = np.zeros((len(self.bots), 2))
         self.failures: dict[int, BotError] = {}
 
-    def play(self) -> Outcome:
+    def play(self) -> Tally:
         open_tables(self.states, self.ledgers, self.seeds)
         asks = self.ledgers["asks"]
         while (waiting := np.flatnonzero(asks != NONE)).size:
@@ -107,7 +103,7 @@ class Arena:
                 asks[np.isin(self.seating, list(self.failures)).any(axis=1)] = NONE
         return self._outcome()
 
-    def _serve(self, index: int, tables: Longs) -> None:
+    def _serve(self, index: int, tables: Integers) -> None:
         """Move for one bot at its tables, asking once for a position that several have reached."""
         distinct, copies = tables, np.arange(len(tables))
         if self.contest.entrants[index].is_repeatable:
@@ -129,7 +125,7 @@ class Arena:
             self.counts[tables, known["private"]["seat"][copies], len(COUNTS) :] += found[copies]
         make_moves(self.states, self.ledgers, tables, actions[copies], self.counts, self.logs)
 
-    def _ask(self, index: int, known: Records) -> Actions:
+    def _ask(self, index: int, known: Records) -> Integers:
         entrant, start = self.contest.entrants[index], time.perf_counter()
         try:
             actions = np.ascontiguousarray(self.bots[index]._choose(self.rules, known), np.int64)
@@ -148,7 +144,7 @@ class Arena:
             raise BotError(entrant.name, f"played illegally: action {actions[bad]}.", view)
         return actions
 
-    def _outcome(self) -> Outcome:
+    def _outcome(self) -> Tally:
         teams, states = self.rules.teams, self.states
         tables, is_over = np.arange(len(states)), states["is_over"] == 1
         team, is_unfinished = tables % teams, is_over & (states["winner"] == NONE)
@@ -164,7 +160,7 @@ class Arena:
         opponents = bots.min(axis=1, keepdims=True) + bots.max(axis=1, keepdims=True) - bots
         counts = np.zeros((len(self.bots), len(self.bots), self.counts.shape[-1]), np.int64)
         np.add.at(counts, (bots, opponents), self.counts[counted])
-        return Outcome(
+        return Tally(
             results=means[:main],
             asides=means[main:],
             unfinished=int(is_unfinished[counted].sum()) if self.schedule.is_matches else 0,

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.rules.state import Doubles
 from ..rules import Rules, make_rules
-from .arena import Batch, Contest, Floats
+from .arena import Contest, Round
 from .entrants import Entrant, Pairing, Side, side_specs
 from .intervals import Interval, mean_interval
 from .runner import run_contest, split_numbers
@@ -22,7 +23,7 @@ class Evaluation:
     mean: float
     """Its score less the second side's, a hand; or its share of the matches."""
     ci95: Interval
-    results: Floats = field(repr=False)
+    results: Doubles = field(repr=False)
     """One figure a deal or match: the mean over its duplicate games."""
     deals: int | None
     matches: int | None
@@ -61,7 +62,7 @@ def evaluate(
     outcome = run_contest(
         contest,
         split_numbers(contest, 1),
-        lambda span: Batch(span, [pairing] * len(span)),
+        lambda span: Round(span, [pairing] * len(span)),
         workers=workers,
         records=records,
         progress=progress,

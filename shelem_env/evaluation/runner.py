@@ -19,7 +19,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from ..errors import whole_number
 from ..formats.files import written_whole
-from .arena import Arena, Batch, Contest, Outcome
+from .arena import Arena, Contest, Round, Tally
 from .schedule import Schedule
 
 MAX_WORKERS = 1024
@@ -57,13 +57,13 @@ def _start_worker(contest: bytes) -> None:
     _contest = pickle.loads(contest)
 
 
-def _play(batch: Batch) -> Outcome:
+def _play(batch: Round) -> Tally:
     return Arena(_contest, batch).play()
 
 
 def _in_workers(
-    contest: Contest, batches: Iterable[Batch], workers: int
-) -> Generator[Outcome, None, None]:
+    contest: Contest, batches: Iterable[Round], workers: int
+) -> Generator[Tally, None, None]:
     try:
         pickled = pickle.dumps(contest)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
@@ -73,7 +73,7 @@ def _in_workers(
         ) from error
     context = multiprocessing.get_context("spawn")
     pool = ProcessPoolExecutor(workers, context, _start_worker, (pickled,))
-    pending: deque[Future[Outcome]] = deque()
+    pending: deque[Future[Tally]] = deque()
     try:
         for batch in batches:
             pending.append(pool.submit(_play, batch))
@@ -113,12 +113,12 @@ def _progress(schedule: Schedule) -> Iterator[Callable[[int], None]]:
 def run_contest(
     contest: Contest,
     spans: list[range],
-    make_batch: Callable[[range], Batch],
+    make_batch: Callable[[range], Round],
     *,
     workers: int,
     records: str | os.PathLike[str] | None,
     progress: bool,
-) -> Outcome:
+) -> Tally:
     """Play a batch for each span of deals, and add up their outcomes in order."""
     workers = min(whole_number("workers", workers, 1, MAX_WORKERS), len(spans))
     batches = map(make_batch, spans)

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.drivers.arena import COUNTS, Longs
+from ..engine.drivers.arena import COUNTS
 from ..engine.heuristic.blunders import BLUNDERS
+from ..engine.rules.state import Doubles, Integers
 from ..rules import Rules
-from .arena import Floats
 from .intervals import TAIL, Interval, bootstrap_means, mean_interval, widened
 from .schedule import Schedule
 
@@ -16,11 +16,11 @@ LEAST_TO_RESAMPLE = 30
 """With fewer deals, the bootstrap alone gives intervals that are too narrow."""
 
 
-def estimate(results: Floats, bounds: Interval) -> Json:
+def estimate(results: Doubles, bounds: Interval) -> Json:
     return {"mean": float(results.mean()), "ci95": list(mean_interval(results, bounds))}
 
 
-def ratings(versus: Floats, schedule: Schedule) -> list[Json]:
+def ratings(versus: Doubles, schedule: Schedule) -> list[Json]:
     """From `versus[bot, opponent, deal]`: each bot's mean result against the whole field.
 
     In a full round robin these are the least-squares strengths: their differences come as close
@@ -40,14 +40,14 @@ def ratings(versus: Floats, schedule: Schedule) -> list[Json]:
     return rated
 
 
-def versus_table(versus: Floats, bounds: Interval) -> list[list[Json | None]]:
+def versus_table(versus: Doubles, bounds: Interval) -> list[list[Json | None]]:
     return [
         [None if bot == other else estimate(results, bounds) for other, results in enumerate(row)]
         for bot, row in enumerate(versus)
     ]
 
 
-def partnered_table(partnered: Floats, bounds: Interval) -> list[list[Json]]:
+def partnered_table(partnered: Doubles, bounds: Interval) -> list[list[Json]]:
     """From `partnered[bot, partner, deal]`. `fit` compares a pair with its bots' own pairs."""
     bots = range(len(partnered))
 
@@ -61,7 +61,7 @@ def partnered_table(partnered: Floats, bounds: Interval) -> list[list[Json]]:
     return [[cell(bot, partner) for partner in bots] for bot in bots]
 
 
-def statistics(counts: Longs, timing: Floats, rules: Rules) -> Json:
+def statistics(counts: Integers, timing: Doubles, rules: Rules) -> Json:
     """One bot's habits. Rates are for one seat: a team of two such bots has twice the blunders."""
     count = dict(zip(COUNTS + BLUNDERS, counts.tolist(), strict=True))
 

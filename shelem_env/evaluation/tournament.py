@@ -8,9 +8,10 @@ from os import PathLike
 import numpy as np
 
 from ..bots import BotSpec
+from ..engine.rules.state import Doubles
 from ..rules import Rules
 from . import standings
-from .arena import Batch, Contest, Floats, Outcome
+from .arena import Contest, Round, Tally
 from .entrants import Pairing
 from .field import enter
 from .runner import run_contest, split_numbers
@@ -37,7 +38,7 @@ class RoundRobin:
     def opponent(self, number: int) -> int:
         return number // PARTNER_STRIDE % self.bots
 
-    def batch(self, span: range) -> Batch:
+    def batch(self, span: range) -> Round:
         games = [(n, Pairing((a, a), (b, b))) for n in span for a, b in self.rivals]
         main = len(games)
         for n in span:
@@ -45,9 +46,9 @@ class RoundRobin:
                 other = self.opponent(n)
                 games += [(n, Pairing(pair, (other, other))) for pair in self.partners]
         numbers, pairings = zip(*games, strict=True)
-        return Batch(numbers, pairings, asides=len(games) - main)
+        return Round(numbers, pairings, asides=len(games) - main)
 
-    def tables(self, outcome: Outcome) -> tuple[Floats, Floats]:
+    def tables(self, outcome: Tally) -> tuple[Doubles, Doubles]:
         """The results as `[bot, opponent, deal]` and `[bot, partner, partner deal]`."""
         against = np.reshape(outcome.results, (self.schedule.count, -1)).T
         beside = np.reshape(outcome.asides, (len(self.partner_deals), -1)).T

@@ -23,7 +23,7 @@ BEAT_SECONDS = 0.45
 
 
 @dataclass(frozen=True)
-class Company:
+class Roster:
     """The specs of the bots at the table."""
 
     opponents: str
@@ -45,19 +45,19 @@ def saved_spec(path: Path, role: str) -> str | None:
     return str(spec)
 
 
-class Sitting:
+class TerminalMatch:
     def __init__(
-        self, console: Console, game: Game, company: Company, path: Path, seed: int | None
+        self, console: Console, game: Game, roster: Roster, path: Path, seed: int | None
     ) -> None:
-        self._match, self._company, self._path = Match(game), company, path
+        self._match, self._roster, self._path = Match(game), roster, path
         self._console = console
         self._screen = Screen(self._console, game.rules)
         self._specs = [
-            company.partner if seat % game.rules.teams == 0 else company.opponents
+            roster.partner if seat % game.rules.teams == 0 else roster.opponents
             for seat in range(1, game.rules.players)
         ]
         self._bots: dict[str, Bot] = {}
-        for spec in {*self._specs, company.adviser}:
+        for spec in {*self._specs, roster.adviser}:
             self._bots[spec] = load_bot(spec, seed=seed)
             self._bots[spec]._check(game.rules)
 
@@ -79,7 +79,7 @@ class Sitting:
 
     def _save(self, path: Path) -> None:
         try:
-            save_match(path, self._match.game, FIELD, asdict(self._company))
+            save_match(path, self._match.game, FIELD, asdict(self._roster))
         except OSError as error:
             raise OSError(f"cannot save the match as {path}: {error.strerror}.") from None
 
@@ -120,7 +120,7 @@ class Sitting:
             case "help":
                 self._screen.say(HELP)
             case "hint" | "?":
-                adviser = self._company.adviser
+                adviser = self._roster.adviser
                 self._screen.hint(adviser, hint_for(self._bots[adviser], self._match.game))
             case "score":
                 self._screen.sheet(self._match.results)

@@ -90,7 +90,7 @@ async def act(
 ) -> Answer:
     """The body is what the seat on turn knows. The server keeps nothing between calls."""
     view = View.from_json(await request.body())
-    lineup: Lineup = request.app.state.house.lineup
+    lineup: Lineup = request.app.state.lobby.lineup
     worker = lineup.choose(bot, view.rules)
 
     def answer(player: Bot) -> Answer:
@@ -106,5 +106,5 @@ async def act(
 @router.get("/bots", summary="List the bots")
 async def bots(request: Request) -> list[str]:
     """The names of the bots that this server was started with."""
-    lineup: Lineup = request.app.state.house.lineup
+    lineup: Lineup = request.app.state.lobby.lineup
     return lineup.names()

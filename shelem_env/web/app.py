@@ -14,7 +14,7 @@ from ..bots import BotError
 from ..errors import IllegalActionError
 from . import api_routes, table_routes
 from .guard import Guard
-from .lobby import House
+from .lobby import Lobby
 from .refusal import Refusal
 
 STATIC = Path(__file__).parent / "static"
@@ -42,7 +42,7 @@ async def _refuse(_: Request, error: Exception) -> Response:
     return JSONResponse(refusal.body(), refusal.status)
 
 
-def create_app(house: House, hosts: Collection[str] = ()) -> FastAPI:
+def create_app(lobby: Lobby, hosts: Collection[str] = ()) -> FastAPI:
     """`hosts` are the names, besides localhost and addresses, under which it may be reached."""
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which stops modules
     app = FastAPI(
@@ -52,7 +52,7 @@ def create_app(house: House, hosts: Collection[str] = ()) -> FastAPI:
         docs_url=None,  # the stock pages load scripts from other hosts
         redoc_url=None,
     )
-    app.state.house = house
+    app.state.lobby = lobby
     app.add_middleware(Guard, hosts=hosts)
     for kind in (Refusal, RequestValidationError, ValueError):
         app.add_exception_handler(kind, _refuse)

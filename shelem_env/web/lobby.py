@@ -23,7 +23,7 @@ CODE_LETTERS, CODE_LENGTH = "ABCDEFGHJKMNPQRSTUVWXYZ", 6
 log = logging.getLogger(__name__)
 
 
-class House:
+class Lobby:
     def __init__(self, folder: Path, lineup: Lineup, seed: int | None = None) -> None:
         self.folder, self.lineup = folder, lineup
         self._seeds = random.SystemRandom() if seed is None else random.Random(seed)

@@ -8,7 +8,7 @@ from collections.abc import Collection
 import uvicorn
 
 from .app import create_app
-from .lobby import House
+from .lobby import Lobby
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -24,13 +24,13 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, house: House, hosts: Collection[str]) -> None:
-        app = create_app(house, hosts)
+    def __init__(self, lobby: Lobby, hosts: Collection[str]) -> None:
+        app = create_app(lobby, hosts)
         super().__init__(uvicorn.Config(app, log_level="warning", timeout_keep_alive=30))
-        self._house = house
+        self._lobby = lobby
         gc.freeze()  # a full collection over Numba's objects would stop every table for a while
         sys.setswitchinterval(0.0005)  # how long a bot's thread may keep the event loop waiting
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._house.close()  # or Ctrl-C would wait for every open page's poll to run out
+        self._lobby.close()  # or Ctrl-C would wait for every open page's poll to run out
         await super().shutdown(sockets)

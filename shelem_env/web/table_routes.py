@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from ..rules import GAMES, make_rules
 from .career import career_of
-from .lobby import House
+from .lobby import Lobby
 from .refusal import Refusal
 from .replies import open_frame, room_reply
 from .room import Room
@@ -52,7 +52,7 @@ class NewRoom(GameChoice):
     adviser: str | None = None
 
 
-class Sitting(Body):
+class SeatChoice(Body):
     seat: int = Field(ge=0)
     name: Name = ""
 
@@ -66,9 +66,9 @@ class Play(Position):
 
 
 # Routes and dependencies are all async: FastAPI would run others on threads, beside the rooms.
-async def _house(request: Request) -> House:
-    house: House = request.app.state.house
-    return house
+async def _lobby(request: Request) -> Lobby:
+    lobby: Lobby = request.app.state.lobby
+    return lobby
 
 
 async def _person(request: Request) -> str:
@@ -79,13 +79,13 @@ async def _person(request: Request) -> str:
     return hashlib.sha256(key[1].encode()).hexdigest()
 
 
-TheHouse = Annotated[House, Depends(_house)]
+TheLobby = Annotated[Lobby, Depends(_lobby)]
 Person = Annotated[str, Depends(_person)]
 
 
 async def _room(request: Request) -> Room:
     person = await _person(request)  # nested dependencies would cost a fifth of each request
-    room = (await _house(request)).room(request.path_params["code"])
+    room = (await _lobby(request)).room(request.path_params["code"])
     room.visit(person)
     return room
 
@@ -95,20 +95,20 @@ router = APIRouter(prefix="/table", include_in_schema=False)
 
 
 @router.get("/lobby")
-async def lobby(house: TheHouse, person: Person) -> Response:
+async def offers(lobby: TheLobby, person: Person) -> Response:
     options = {game: rules.choices() for game, rules in GAMES.items()}
-    return JSONResponse({"options": options} | career_of(person, house.seatings.values()))
+    return JSONResponse({"options": options} | career_of(person, lobby.seatings.values()))
 
 
 @router.post("/bots")
-async def bots_for(body: GameChoice, house: TheHouse) -> Response:
-    return JSONResponse(house.lineup.names(make_rules(body.game, body.rules)))
+async def bots_for(body: GameChoice, lobby: TheLobby) -> Response:
+    return JSONResponse(lobby.lineup.names(make_rules(body.game, body.rules)))
 
 
 @router.post("/rooms")
-async def create(body: NewRoom, house: TheHouse, person: Person) -> Response:
+async def create(body: NewRoom, lobby: TheLobby, person: Person) -> Response:
     rules = make_rules(body.game, body.rules)
-    room = house.create(person, body.name, body.mode, rules, body.bots, body.adviser)
+    room = lobby.create(person, body.name, body.mode, rules, body.bots, body.adviser)
     return JSONResponse(room_reply(room, person), 201)
 
 
@@ -124,7 +124,7 @@ async def look(
 
 
 @router.post("/rooms/{code}/sit")
-async def sit(body: Sitting, room: TheRoom, person: Person) -> Response:
+async def sit(body: SeatChoice, room: TheRoom, person: Person) -> Response:
     room.sit(person, body.seat, body.name)
     return JSONResponse(room_reply(room, person))
 

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.encoding.row import ROW_SIZE
-from ...engine.rules.state import NONE, Records
+from ...engine.rules.state import NONE, Doubles, Integers, Records
 from ...engine.search.playouts import recall
-from ...engine.search.sampling import Reals, Wholes
 from ...engine.search.worlds import Sampler
 from ...formats.notation import CARD_NUMBERS
 from ...view import View
@@ -27,7 +26,7 @@ MOST_DRAWS = 6
 
 
 def run_once_each(
-    model: Model, rows: NDArray[np.int32], keys: Wholes, deadline: float, *outputs: str
+    model: Model, rows: NDArray[np.int32], keys: Integers, deadline: float, *outputs: str
 ) -> list[NDArray[Any]]:
     """Outputs for the first `len(keys)` rows, without running equal rows twice."""
     if time.perf_counter() > deadline:
@@ -52,12 +51,12 @@ def _telling_steps(view: View) -> list[int]:
     ]
 
 
-def effective_count(weights: Reals) -> float:
+def effective_count(weights: Doubles) -> float:
     """How many equal samples these weighted ones are worth."""
     return float(weights.sum() ** 2 / (weights**2).sum())
 
 
-def _thin(weights: Reals, least: float, rng: np.random.Generator) -> Reals:
+def _thin(weights: Doubles, least: float, rng: np.random.Generator) -> Doubles:
     """Drop light samples at random, and raise those that stay, so that no mean changes."""
     least = min(least, weights.max())  # so that one at least stays
     is_kept = rng.random(len(weights)) * least < weights
@@ -86,7 +85,7 @@ class Beliefs:
         """Tables by `holders` alone, which cost next to nothing."""
         return self._sampler.tables(self._sampler.placings(count, self._rng)[0], self._rng)
 
-    def draw(self, wanted: int, deadline: float = math.inf) -> tuple[Records, Reals]:
+    def draw(self, wanted: int, deadline: float = math.inf) -> tuple[Records, Doubles]:
         """About `wanted` tables, or fewer, with weights that add up to their effective count."""
         drawn = round(wanted * self._draws)
         states, weights = self.draw_roughly(drawn), np.ones(drawn)

@@ -10,14 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.rules.hokm import ALL_DISCARDS, HAKEM_DISCARDS
-from ...engine.rules.state import Records
+from ...engine.rules.state import Integers, Records
 from ...engine.search.playouts import group_of_each
-from ...engine.search.sampling import Wholes
 from ...errors import quote, unknown
 from ...game import check_seed
 from ...rules import Rules, rule_set
 from ...view import View
-from ..base import Actions, Bot
+from ..base import Bot
 from ..model import Model
 from ..neural import ModelBot
 from .evidence import Evidence
@@ -35,14 +34,14 @@ MAX_CANDIDATES = 6
 OPTIONS = ("worlds", "model", "seconds")
 
 
-def groups_of(view: View) -> Wholes:
+def groups_of(view: View) -> Integers:
     """By action id: the one move that stands for all its equivalents, or -1 if it is illegal."""
     groups = np.empty(view.rules.num_actions, np.int64)
     group_of_each(view._known, groups)
     return groups
 
 
-def ranked_moves(model: Model, view: View) -> tuple[Wholes, NDArray[Any]]:
+def ranked_moves(model: Model, view: View) -> tuple[Integers, NDArray[Any]]:
     """The distinct moves with their probabilities: the network's own, then the likeliest first."""
     groups = groups_of(view)
     shares, action = model.run(view.to_array()[None], "probabilities", "action")
@@ -85,7 +84,7 @@ class SearchBot(ModelBot):
     def _reseed(self, seed: int | None) -> None:
         self._seed = check_seed(None) if seed is None else seed
 
-    def _choose(self, rules: Rules, known: Records) -> Actions:
+    def _choose(self, rules: Rules, known: Records) -> Integers:
         model = self._model(rules)
         views = (View(rules, known[i : i + 1].copy()) for i in range(len(known)))
         return np.array([self._search(model, view) for view in views], np.int64)
@@ -108,7 +107,7 @@ class SearchBot(ModelBot):
         return int(moves[evidence.best()])
 
     def _gather(
-        self, evidence: Evidence, playouts: Playouts, view: View, moves: Wholes, deadline: float
+        self, evidence: Evidence, playouts: Playouts, view: View, moves: Integers, deadline: float
     ) -> None:
         """Play out ever larger rounds of deals, while two moves are still in the running."""
         budget = self._budget(view)

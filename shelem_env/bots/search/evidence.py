@@ -7,7 +7,7 @@ play-outs update it. A move is tested further only while that is likely to pay f
 import numpy as np
 from scipy.special import ndtr
 
-from ...engine.search.sampling import Reals, Wholes
+from ...engine.rules.state import Doubles, Integers
 from ...view import View
 
 UNIT = {"hokm": 1.0, "shelem": 100.0}
@@ -37,7 +37,7 @@ SURE = 12
 class Evidence:
     """What is known of a view's candidate moves, of which the first is the network's."""
 
-    def __init__(self, view: View, shares: Reals) -> None:
+    def __init__(self, view: View, shares: Doubles) -> None:
         self._unit, held = UNIT[view.rules.game], len(view.hand)
         over = sum(view.tricks) / (sum(view.tricks) + held)
         in_play = np.interp(over, (0, 1), (DOUBT, DOUBT_AT_THE_END))
@@ -49,37 +49,37 @@ class Evidence:
         self._is_ending = view.phase == "play" and held <= ENDING
         self._counts, self._sums, self._squares = np.zeros((3, len(shares)))
         self._deals, self._wins = np.zeros((2, len(shares)), np.int64)
-        self._open: Wholes = np.arange(len(shares))
+        self._open: Integers = np.arange(len(shares))
 
-    def add(self, moves: Wholes, worths: Reals, weights: Reals) -> None:
-        """Take in the `Outcomes` of `moves`, of which the first is the network's."""
+    def add(self, moves: Integers, worths: Doubles, weights: Doubles) -> None:
+        """Take in the `Returns` of `moves`, of which the first is the network's."""
         gains = (worths - worths[0]) / self._unit
         self._counts[moves] += weights.sum()
         self._sums[moves] += gains @ weights
         self._squares[moves] += gains**2 @ weights
         self._count_wins(moves, worths)
 
-    def _count_wins(self, moves: Wholes, worths: Reals) -> None:
+    def _count_wins(self, moves: Integers, worths: Doubles) -> None:
         self._deals[moves] += worths.shape[1]
         self._wins[moves] += (worths > worths[0]).sum(axis=1)
 
-    def screen(self, moves: Wholes, worths: Reals) -> None:
+    def screen(self, moves: Integers, worths: Doubles) -> None:
         """Keep only those of `moves` that sometimes beat the first, the network's."""
         self._count_wins(moves, worths)
         upsides = np.maximum(worths - worths[0], 0).mean(axis=1) / self._unit
         self._open = moves[(upsides >= LEAST_UPSIDE) | (moves == 0)]
 
-    def _seen(self) -> Reals:
+    def _seen(self) -> Doubles:
         return np.asarray(self._sums / np.maximum(self._counts, 1e-9))
 
-    def _credit(self, counts: Reals) -> Reals:
+    def _credit(self, counts: Doubles) -> Doubles:
         """The share of each move's estimate that so many play-outs would take from the prior."""
         scatter = self._squares - self._sums * self._seen()
         noise = (scatter + NOISE_WEIGHT * NOISE**2) / (self._counts + NOISE_WEIGHT)
         signal = counts * self._prior_variance
         return np.asarray(signal / (signal + counts * BIAS**2 + noise))
 
-    def _gains(self) -> Reals:
+    def _gains(self) -> Doubles:
         surprise = self._seen() - self._hurdles - self._prior_means
         is_sure = self._is_ending & (self._wins == self._deals) & (self._deals >= SURE)
         credit = np.where(is_sure & (self._counts > 0), 1, self._credit(self._counts))
@@ -88,7 +88,7 @@ class Evidence:
     def best(self) -> int:
         return int(np.argmax(self._gains()))
 
-    def worth_testing(self, left: int, budget: int) -> Wholes:
+    def worth_testing(self, left: int, budget: int) -> Integers:
         """The network's move, then those that are worth trying in `left` more worlds."""
         if not left:
             return self._open[:1]

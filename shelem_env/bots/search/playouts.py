@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.encoding.row import ROW_SIZE, SEAT
-from ...engine.rules.state import Records
+from ...engine.rules.state import Doubles, Integers, Records
 from ...engine.search import playouts
-from ...engine.search.sampling import Reals, Wholes
 from ...engine.search.solver import new_solver
 from ...rules import rule_set
 from ...view import View
@@ -33,8 +32,8 @@ def first_solved_trick(view: View) -> int:
 
 
 def play_out(
-    model: Model, worlds: Records, moves: Wholes, solve_from: int = 99, deadline: float = math.inf
-) -> tuple[Wholes, Reals]:
+    model: Model, worlds: Records, moves: Integers, solve_from: int = 99, deadline: float = math.inf
+) -> tuple[Integers, Doubles]:
     """The hand's scores after each move at each table, [moves, tables, teams], and their luck.
 
     Luck, [moves, tables], is the mover's margin less a blend of it with the `value` that the same
@@ -59,12 +58,12 @@ def play_out(
     return results.reshape(len(moves), len(worlds), -1), luck.reshape(len(moves), -1)
 
 
-class Outcomes(NamedTuple):
+class Returns(NamedTuple):
     """How some moves turned out for the mover's team, all in the same deals."""
 
-    points: Reals  # [moves, deals]: its score less the others'
-    worths: Reals  # [moves, deals]: the same, by what it does to the match
-    weights: Reals  # [deals]: they add up to the number of equal deals that these are worth
+    points: Doubles  # [moves, deals]: its score less the others'
+    worths: Doubles  # [moves, deals]: the same, by what it does to the match
+    weights: Doubles  # [deals]: they add up to the number of equal deals that these are worth
 
 
 class Playouts:
@@ -73,13 +72,13 @@ class Playouts:
     def __init__(self, model: Model, view: View, rng: np.random.Generator) -> None:
         self._model, self._view, self._beliefs = model, view, Beliefs(model, view, rng)
 
-    def glance(self, moves: Wholes, worlds: int, deadline: float) -> Reals:
+    def glance(self, moves: Integers, worlds: int, deadline: float) -> Doubles:
         """The worth of each move's plain result, [moves, worlds], in deals that are not weighed."""
         view, states = self._view, self._beliefs.draw_roughly(worlds)
         results, _ = play_out(self._model, states, moves, first_solved_trick(view), deadline)
         return worths(view.rules, view.scores, results, view.seat % view.rules.teams)
 
-    def sample(self, moves: Wholes, worlds: int, deadline: float = math.inf) -> Outcomes:
+    def sample(self, moves: Integers, worlds: int, deadline: float = math.inf) -> Returns:
         """Play each move out in about `worlds` new deals. Past `deadline`, raises TimeoutError."""
         states, weights = self._beliefs.draw(worlds, deadline)
         view, team = self._view, self._view.seat % self._view.rules.teams
@@ -87,4 +86,4 @@ class Playouts:
         points, worth = margins(results, team), worths(view.rules, view.scores, results, team)
         spread = points - points.mean()
         worth_of_a_point = (spread * worth).sum() / max((spread**2).sum(), 1)
-        return Outcomes(points - luck, worth - worth_of_a_point * luck, weights)
+        return Returns(points - luck, worth - worth_of_a_point * luck, weights)

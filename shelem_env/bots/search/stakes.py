@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from ...engine.search.sampling import Reals
+from ...engine.rules.state import Doubles
 from ...rules import Rules
 
 SPREAD = {"shelem": 8.0, "hokm": 0.6}
@@ -13,26 +13,26 @@ POINTS_SHARE = 0.1
 """The weight of plain points, so that a match that is as good as decided is still played well."""
 
 
-def margins(results: NDArray[np.int64], team: int) -> Reals:
+def margins(results: NDArray[np.int64], team: int) -> Doubles:
     """A team's score less the mean of the others', for results of shape [..., teams]."""
     mine = results[..., team]
     return np.asarray(mine - (results.sum(axis=-1) - mine) / (results.shape[-1] - 1))
 
 
-def _scale(rules: Rules, totals: NDArray[np.int64]) -> Reals:
+def _scale(rules: Rules, totals: NDArray[np.int64]) -> Doubles:
     needed = np.maximum(rules.target - totals, 1).mean(axis=-1, keepdims=True)
     return np.asarray(SPREAD[rules.game] * np.sqrt(2 * needed))
 
 
-def _chances(rules: Rules, totals: NDArray[np.int64]) -> Reals:
+def _chances(rules: Rules, totals: NDArray[np.int64]) -> Doubles:
     """Each team's chance of winning, taking the lead as a random walk. Exact at the end."""
     is_ahead = totals == totals.max(axis=-1, keepdims=True)
     is_won = (totals.max(axis=-1) >= rules.target) & (is_ahead.sum(axis=-1) == 1)
-    chances: Reals = softmax(totals / _scale(rules, totals), axis=-1)
+    chances: Doubles = softmax(totals / _scale(rules, totals), axis=-1)
     return np.where(is_won[..., None], is_ahead, chances)
 
 
-def worths(rules: Rules, scores: tuple[int, ...], results: NDArray[np.int64], team: int) -> Reals:
+def worths(rules: Rules, scores: tuple[int, ...], results: NDArray[np.int64], team: int) -> Doubles:
     """The change in the team's chance of winning, in units of a point between level teams."""
     before, teams = np.array(scores), rules.teams
     change = (_chances(rules, before + results) - _chances(rules, before))[..., team]

@@ -11,21 +11,30 @@ from ..rules.choices import distinct_actions
 from ..rules.hand import is_legal, legal_actions, pick_action
 from ..rules.match import next_hand, play, start_match
 from ..rules.seats import team_of
-from ..rules.state import MAX_PLAYERS, NONE, SHELEM, Ints, Private, Public, Records, State, dtype_of
+from ..rules.state import (
+    MAX_PLAYERS,
+    NONE,
+    SHELEM,
+    Integers,
+    IntField,
+    Private,
+    Public,
+    Records,
+    State,
+    dtype_of,
+)
 
 ASK_ALWAYS, SKIP_FORCED, SKIP_EQUIVALENT = range(3)
 """The moves made for a bot: none, an only legal move, or also the weakest of an only group."""
 COUNTS = ("hands", "contracts", "made", "bid_sum", "sweeps")
 HANDS, CONTRACTS, MADE, BID_SUM, SWEEPS = range(len(COUNTS))
 
-Longs = NDArray[np.int64]
-
 
 class Ledger:
     """What is kept beside a table."""
 
-    bots: Annotated[Ints, np.int64, MAX_PLAYERS]  # by seat
-    skips: Annotated[Ints, np.int64, MAX_PLAYERS]
+    bots: Annotated[IntField, np.int64, MAX_PLAYERS]  # by seat
+    skips: Annotated[IntField, np.int64, MAX_PLAYERS]
     asks: int  # the bot whose move the table waits for, or NONE at the end
     path: int  # a hash of the deal and the moves so far: equal where positions are
     moves: int
@@ -35,7 +44,7 @@ LEDGER = dtype_of(Ledger)
 
 
 @kernel
-def count_hand(state: State, counts: Longs) -> None:
+def count_hand(state: State, counts: Integers) -> None:
     """Add a scored hand to `counts[seat, kind]`."""
     public, rules = state.public, state.public.rules
     for seat in range(rules.players):
@@ -63,7 +72,7 @@ def obvious_action(public: Public, private: Private, skips: int) -> int:
 
 @kernel
 def play_on(
-    state: State, ledger: Ledger, action: int, counts: Longs, log: NDArray[np.int8]
+    state: State, ledger: Ledger, action: int, counts: Integers, log: NDArray[np.int8]
 ) -> None:
     """Make a move, if one is given, and go on until a bot must be asked. `log` may be empty."""
     public = state.public
@@ -86,7 +95,7 @@ def play_on(
 
 
 @kernel
-def open_tables(states: Records, ledgers: Records, seeds: Longs) -> None:
+def open_tables(states: Records, ledgers: Records, seeds: Integers) -> None:
     """Deal. The first move of either game is never forced."""
     for i in range(len(states)):
         start_match(states[i], seeds[i], NONE)
@@ -97,9 +106,9 @@ def open_tables(states: Records, ledgers: Records, seeds: Longs) -> None:
 def make_moves(
     states: Records,
     ledgers: Records,
-    indices: Longs,
-    actions: Longs,
-    counts: Longs,
+    indices: Integers,
+    actions: Integers,
+    counts: Integers,
     logs: NDArray[np.int8],
 ) -> None:
     """Make legal actions at some tables."""
@@ -109,7 +118,7 @@ def make_moves(
 
 
 @kernel
-def first_illegal(known: Records, actions: Longs) -> int:
+def first_illegal(known: Records, actions: Integers) -> int:
     for k in range(len(known)):
         if not is_legal(known[k].public, known[k].private, actions[k]):
             return k

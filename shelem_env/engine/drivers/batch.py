@@ -4,18 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..bits import mix
-from ..encoding.observation import Floats, write_actions, write_observation
+from ..encoding.observation import write_actions, write_observation
 from ..encoding.row import write_row
 from ..jit import kernel
 from ..rules.cards import ACTION_COUNT, FIRST_CALL
 from ..rules.hand import legal_actions, pick_action
 from ..rules.match import margin, next_hand, play, start_match
 from ..rules.seats import team_of
-from ..rules.state import MAX_CARDS, NONE, SHELEM, Records, State
+from ..rules.state import MAX_CARDS, NONE, SHELEM, Flags, Floats, Integers, Records, State
 from .memory import LEAD, prefetch_row, stream_row
 
-Integers = NDArray[np.int64]
-Flags = NDArray[np.bool_]
 SHELEM_REWARD_UNIT = 165
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..bits import below, count, lowest, mix, nth
-from ..encoding.observation import Floats, write_actions, write_state
+from ..encoding.observation import write_actions, write_state
 from ..encoding.row import option_flags
 from ..heuristic.player import heuristic_action
 from ..jit import kernel
@@ -21,7 +21,8 @@ from ..rules.state import (
     MAX_TEAMS,
     NONE,
     SHELEM,
-    Ints,
+    Floats,
+    IntField,
     Private,
     Public,
     Records,
@@ -52,34 +53,38 @@ class Plan:
     teach: int
 
 
-class Sitting:
+class TrainingTable:
     """The trainer's part of one table."""
 
-    players: Annotated[Ints, np.int64, MAX_PLAYERS]
+    players: Annotated[IntField, np.int64, MAX_PLAYERS]
     seed: int
     draws: int
     odd_at: int  # the place in the hand of a call made at random, or NONE
     is_plain: int  # usual rules, totals of nought and no odd call
 
 
-class Outcome:
+class FinishedHand:
     """A hand that a step ended. Teams are absolute."""
 
     done: int
     is_plain: int
     hakem_team: int
     bid: int
-    needed: Annotated[Ints, np.int64, MAX_TEAMS]
-    result: Annotated[Ints, np.int64, MAX_TEAMS]
+    needed: Annotated[IntField, np.int64, MAX_TEAMS]
+    result: Annotated[IntField, np.int64, MAX_TEAMS]
 
 
-PLAN, SITTING, OUTCOME = dtype_of(Plan), dtype_of(Sitting), dtype_of(Outcome)
+PLAN, TRAINING_TABLE, FINISHED_HAND = (
+    dtype_of(Plan),
+    dtype_of(TrainingTable),
+    dtype_of(FinishedHand),
+)
 
 
 @kernel
-def draw(sitting: Sitting) -> int:
-    sitting.draws += 1
-    return mix(sitting.seed, sitting.draws)
+def draw(table: TrainingTable) -> int:
+    table.draws += 1
+    return mix(table.seed, table.draws)
 
 
 @kernel
@@ -90,27 +95,27 @@ def set_options(rules: RuleSet, flags: int) -> None:
 
 
 @kernel
-def deal(state: State, sitting: Sitting, plan: Plan) -> None:
+def deal(state: State, table: TrainingTable, plan: Plan) -> None:
     """Start a hand. Half of the drawn totals are within two hands of the target."""
     rules, flipped = state.public.rules, 0
-    if plan.house_options and below(draw(sitting), PARTS) < plan.house_share:
+    if plan.house_options and below(draw(table), PARTS) < plan.house_share:
         while not flipped:
-            flipped = draw(sitting) & plan.house_options
+            flipped = draw(table) & plan.house_options
     set_options(rules, plan.options ^ flipped)
-    is_scored = below(draw(sitting), PARTS) < plan.score_share
+    is_scored = below(draw(table), PARTS) < plan.score_share
     is_stretched = is_scored and rules.game != SHELEM  # Hokm's totals cannot be negative
     rules.target = max(plan.target, plan.farthest) if is_stretched else plan.target
     step, near = (5, 2 * rules.top_bid) if rules.game == SHELEM else (1, 5)
     for team in range(rules.teams):
-        most = near if draw(sitting) & 1 else plan.farthest
-        needed = step * (1 + below(draw(sitting), most // step))
+        most = near if draw(table) & 1 else plan.farthest
+        needed = step * (1 + below(draw(table), most // step))
         state.totals[team] = rules.target - needed if is_scored else 0
-    is_odd = below(draw(sitting), PARTS) < plan.odd_share
-    sitting.odd_at = NONE
+    is_odd = below(draw(table), PARTS) < plan.odd_share
+    table.odd_at = NONE
     if is_odd:
-        sitting.odd_at = below(draw(sitting), 5) if rules.game == SHELEM else 0
-    sitting.is_plain = not (is_scored or is_odd or option_flags(state.public) != plan.options)
-    start_match(state, draw(sitting), NONE)
+        table.odd_at = below(draw(table), 5) if rules.game == SHELEM else 0
+    table.is_plain = not (is_scored or is_odd or option_flags(state.public) != plan.options)
+    start_match(state, draw(table), NONE)
 
 
 @kernel
@@ -132,27 +137,27 @@ def weakest_equal(public: Public, private: Private, action: int) -> int:
 
 
 @kernel
-def own_move(state: State, sitting: Sitting, mask: NDArray[np.int8]) -> int:
+def own_move(state: State, table: TrainingTable, mask: NDArray[np.int8]) -> int:
     """The move if the kernel can make it. If not, NONE, with the choices written to `mask`."""
     public = state.public
-    private, player = state.seats[public.turn], sitting.players[public.turn]
-    is_odd = public.length == sitting.odd_at and (public.phase == BID or not public.length)
+    private, player = state.seats[public.turn], table.players[public.turn]
+    is_odd = public.length == table.odd_at and (public.phase == BID or not public.length)
     if is_odd or player == RANDOM:
         low, high = legal_actions(public, private)
-        return pick_action(low, high, draw(sitting))
+        return pick_action(low, high, draw(table))
     if player == HEURISTIC:
         return heuristic_action(public, private)
     low, high = distinct_actions(public, private)
     if count(low) + count(high) == 1:
-        return any_equal(public, private, pick_action(low, high, draw(sitting)), draw(sitting))
+        return any_equal(public, private, pick_action(low, high, draw(table)), draw(table))
     write_actions(low, high, mask)
     return NONE
 
 
 @kernel
-def report(state: State, sitting: Sitting, outcome: Outcome) -> None:
+def report(state: State, table: TrainingTable, outcome: FinishedHand) -> None:
     public, rules = state.public, state.public.rules
-    outcome.done, outcome.is_plain, outcome.bid = 1, sitting.is_plain, public.bid
+    outcome.done, outcome.is_plain, outcome.bid = 1, table.is_plain, public.bid
     outcome.hakem_team = team_of(rules, public.hakem)
     for team in range(MAX_TEAMS):
         outcome.needed[team] = rules.target - public.scores[team]
@@ -160,7 +165,7 @@ def report(state: State, sitting: Sitting, outcome: Outcome) -> None:
 
 
 @kernel
-def write_decision(state: State, sitting: Sitting, plan: Plan, out: Floats) -> None:
+def write_decision(state: State, table: TrainingTable, plan: Plan, out: Floats) -> None:
     public, at = state.public, len(out) - EXTRAS
     write_state(state, out[:at])
     out[at:].fill(0)
@@ -168,7 +173,7 @@ def write_decision(state: State, sitting: Sitting, plan: Plan, out: Floats) -> N
     if plan.teach:
         out[at + TEACHER] = weakest_equal(public, private, heuristic_action(public, private))
     for steps in range(public.rules.players):
-        player = sitting.players[seat_after(public.rules, public.turn, steps)]
+        player = table.players[seat_after(public.rules, public.turn, steps)]
         out[at + SEATING + 2 * steps] = player & 1
         out[at + SEATING + 2 * steps + 1] = player >> 1
 
@@ -177,7 +182,7 @@ def write_decision(state: State, sitting: Sitting, plan: Plan, out: Floats) -> N
 def step_tables(
     plans: Records,
     states: Records,
-    sittings: Records,
+    tables: Records,
     actions: NDArray[np.int64],
     decisions: Floats,
     masks: NDArray[np.int8],
@@ -185,22 +190,22 @@ def step_tables(
 ) -> None:
     """Make each table's legal action (NONE deals afresh), and play on to the next real choice."""
     for i in range(len(states)):
-        state, sitting, outcome = states[i], sittings[i], outcomes[i]
+        state, table, outcome = states[i], tables[i], outcomes[i]
         action, is_credited = int(actions[i]), actions[i] != NONE
         outcome.done = 0
         if action == NONE:
-            deal(state, sitting, plans[0])
-            action = own_move(state, sitting, masks[i])
-        elif sitting.players[state.public.turn] == LEARNER:
-            action = any_equal(state.public, state.seats[state.public.turn], action, draw(sitting))
+            deal(state, table, plans[0])
+            action = own_move(state, table, masks[i])
+        elif table.players[state.public.turn] == LEARNER:
+            action = any_equal(state.public, state.seats[state.public.turn], action, draw(table))
         while action != NONE:
             if play(state, action):
                 if is_credited:
-                    report(state, sitting, outcome)
+                    report(state, table, outcome)
                 is_credited = False
-                deal(state, sitting, plans[0])
-            action = own_move(state, sitting, masks[i])
-        write_decision(state, sitting, plans[0], decisions[i])
+                deal(state, table, plans[0])
+            action = own_move(state, table, masks[i])
+        write_decision(state, table, plans[0], decisions[i])
 
 
 @kernel

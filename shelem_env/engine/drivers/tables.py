@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..encoding.observation import Floats, write_mask, write_observation, write_state
+from ..encoding.observation import write_mask, write_observation, write_state
 from ..jit import kernel
 from ..rules.hand import is_legal, legal_actions, start_hand
 from ..rules.match import next_hand, play, start_match
-from ..rules.state import Knowledge, Records, State
+from ..rules.state import Floats, Knowledge, Records, State
 
 REFUSED, HAND_ENDED = -2, -1
 """What `try_play` gives in place of the next seat to move."""

@@ -17,6 +17,7 @@ from ..rules.state import (
     NONE,
     PHASE_NAMES,
     SHELEM,
+    Floats,
     Private,
     Public,
     RuleSet,
@@ -24,7 +25,6 @@ from ..rules.state import (
 )
 from .row import option_flags
 
-Floats = NDArray[np.float32]
 SCORE_SCALE = (1165.0, 7.0)
 """By game: totals are divided by this, and then squashed."""
 RULE_BLOCK = 16

@@ -19,8 +19,12 @@ HIDDEN = -2
 
 MAX_PLAYERS, MAX_TEAMS, MAX_ACTIONS, MAX_BURIED, MAX_DRAWN, MAX_CARDS = 4, 3, 80, 6, 22, 54
 
-Ints = Any
+IntField = Any
 """A fixed-length array of integers inside a record."""
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
 Records = NDArray[Any]
 """A one-dimensional array of one of the dtypes below.
 
@@ -56,7 +60,7 @@ class Public:
 
     rules: RuleSet
     dealer: int
-    scores: Annotated[Ints, np.int64, MAX_TEAMS]  # totals before this hand
+    scores: Annotated[IntField, np.int64, MAX_TEAMS]  # totals before this hand
     phase: int
     turn: int  # NONE when the hand is over
     hakem: int  # NONE until the auction ends
@@ -66,8 +70,10 @@ class Public:
     trump: int  # NONE, a suit, or one of the no-trump calls
     burials: int  # cards laid face down so far
     draws: int  # turns of the two-player draw so far
-    calls: Annotated[Ints, np.int64, MAX_PLAYERS]  # by seat: bid levels, or draws that were kept
-    played: Annotated[Ints, np.int64, MAX_PLAYERS]  # by seat, the cards on the table included
+    calls: Annotated[
+        IntField, np.int64, MAX_PLAYERS
+    ]  # by seat: bid levels, or draws that were kept
+    played: Annotated[IntField, np.int64, MAX_PLAYERS]  # by seat, the cards on the table included
     leads: int  # the cards that opened a trick
     table: int  # the cards of the trick in progress
     led: int  # its suit
@@ -75,12 +81,12 @@ class Public:
     taker: int  # and who played that
     voids: int  # bit 4 * seat + suit: the seat failed to follow the suit
     tricks_done: int
-    tricks: Annotated[Ints, np.int64, MAX_TEAMS]
-    points: Annotated[Ints, np.int64, MAX_TEAMS]  # from tricks played: the burial is private
+    tricks: Annotated[IntField, np.int64, MAX_TEAMS]
+    points: Annotated[IntField, np.int64, MAX_TEAMS]  # from tricks played: the burial is private
     length: int  # of `actions` and `by`
-    trick_of: Annotated[Ints, np.int8, 64]  # by card: its trick, counted from 1
-    actions: Annotated[Ints, np.int8, MAX_ACTIONS]
-    by: Annotated[Ints, np.int8, MAX_ACTIONS]
+    trick_of: Annotated[IntField, np.int8, 64]  # by card: its trick, counted from 1
+    actions: Annotated[IntField, np.int8, MAX_ACTIONS]
+    by: Annotated[IntField, np.int8, MAX_ACTIONS]
 
 
 class Private:
@@ -93,8 +99,8 @@ class Private:
     buried: int  # cards that the seat laid face down or threw away in the draw
     offered: int  # the card on offer in the draw, or NONE
     drawn_length: int
-    burial: Annotated[Ints, np.int8, MAX_BURIED]  # in order, then NONE
-    drawn: Annotated[Ints, np.int8, MAX_DRAWN]
+    burial: Annotated[IntField, np.int8, MAX_BURIED]  # in order, then NONE
+    drawn: Annotated[IntField, np.int8, MAX_DRAWN]
 
 
 class Knowledge:
@@ -109,12 +115,12 @@ class State:
 
     public: Public
     seats: Annotated[list[Private], Private, MAX_PLAYERS]
-    deck: Annotated[Ints, np.int8, MAX_CARDS]  # each seat's cards, then the widow or stock
+    deck: Annotated[IntField, np.int8, MAX_CARDS]  # each seat's cards, then the widow or stock
     seed: int
     hands_done: int
     max_hands: int  # 0 for no limit
-    totals: Annotated[Ints, np.int64, MAX_TEAMS]
-    result: Annotated[Ints, np.int64, MAX_TEAMS]  # the scores of the last finished hand
+    totals: Annotated[IntField, np.int64, MAX_TEAMS]
+    result: Annotated[IntField, np.int64, MAX_TEAMS]  # the scores of the last finished hand
     is_over: int
     winner: int
 

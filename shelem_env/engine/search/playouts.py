@@ -12,15 +12,14 @@ from ..rules.hand import is_legal, pick_action
 from ..rules.hokm import WINNING_TRICKS
 from ..rules.match import play
 from ..rules.shelem import score_shelem
-from ..rules.state import NONE, PLAY, SHELEM, Public, Records, State
-from .sampling import Wholes
+from ..rules.state import NONE, PLAY, SHELEM, Integers, Public, Records, State
 from .solver import Solver, can_take, load, most_units, sure_gain
 
-Rows = NDArray[np.int32]
+ModelRows = NDArray[np.int32]
 
 
 @kernel
-def group_of_each(known: Records, groups: Wholes) -> None:
+def group_of_each(known: Records, groups: Integers) -> None:
     """By action id: the weakest of the legal action's equivalents, or NONE."""
     public, private = known[0].public, known[0].private
     for action in range(len(groups)):
@@ -73,13 +72,13 @@ def settle(state: State, solve_from: int, solver: Solver, table: Records) -> boo
 @kernel
 def play_on(
     states: Records,
-    live: Wholes,
-    actions: Wholes,
+    live: Integers,
+    actions: Integers,
     solve_from: int,
     solvers: Records,
     table: Records,
-    rows: Rows,
-    keys: Wholes,
+    rows: ModelRows,
+    keys: Integers,
 ) -> int:
     """Make `actions[k]` at table `live[k]`, and go on until a seat has a real choice.
 
@@ -113,7 +112,7 @@ def suit_to_follow(public: Public, card: int) -> int:
 
 
 @kernel
-def recall(states: Records, live: Wholes, step: int, rows: Rows, keys: Wholes) -> int:
+def recall(states: Records, live: Integers, step: int, rows: ModelRows, keys: Integers) -> int:
     """The rows from which the action at `step` was chosen, at the tables where it was not forced.
 
     It must be a card played, or a call in the auction by a seat that has no widow. The tables move

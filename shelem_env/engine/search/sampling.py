@@ -6,9 +6,6 @@ drawn with a chance in proportion to the product of its cards' weights. That is 
 rejection, because `count_ways` first sums the product over all placings.
 """
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..bits import below, count, highest, lowest, mix, nth
 from ..jit import kernel
 from ..rules.cards import card_action
@@ -16,11 +13,20 @@ from ..rules.hand import start_hand
 from ..rules.hokm import DRAWS, FIRST_CARDS, HAKEM_DISCARDS
 from ..rules.match import play
 from ..rules.seats import ruled_out, seat_after, unseen_cards
-from ..rules.state import HIDDEN, MAX_TEAMS, NONE, SHELEM, Private, Public, Records, State
+from ..rules.state import (
+    HIDDEN,
+    MAX_TEAMS,
+    NONE,
+    SHELEM,
+    Doubles,
+    Integers,
+    Private,
+    Public,
+    Records,
+    State,
+)
 
 HOLDERS = 4
-Reals = NDArray[np.float64]
-Wholes = NDArray[np.int64]
 
 
 @kernel
@@ -40,7 +46,7 @@ def cards_in_hand(public: Public, seat: int) -> int:
 
 
 @kernel
-def find_room(known: Records, weights: Reals, room: Wholes) -> None:
+def find_room(known: Records, weights: Doubles, room: Integers) -> None:
     """Count each holder's cards, and zero the weight of those that it cannot have."""
     public, private = known[0].public, known[0].private
     room.fill(0)
@@ -56,7 +62,7 @@ def find_room(known: Records, weights: Reals, room: Wholes) -> None:
 
 
 @kernel
-def shares(weights: Reals, ways: Reals, a: int, b: int, c: int, d: int) -> tuple[float, ...]:
+def shares(weights: Doubles, ways: Doubles, a: int, b: int, c: int, d: int) -> tuple[float, ...]:
     """The weight of giving one card to each holder, when they have room for a, b, c and d."""
     return (
         weights[0] * ways[a - 1, b, c, d] if a else 0.0,
@@ -67,7 +73,7 @@ def shares(weights: Reals, ways: Reals, a: int, b: int, c: int, d: int) -> tuple
 
 
 @kernel
-def count_ways(known: Records, weights: Reals, ways: Reals) -> None:
+def count_ways(known: Records, weights: Doubles, ways: Doubles) -> None:
     """Fill `ways[a, b, c, d]`: the summed weight of placing the lowest a + b + c + d cards."""
     unseen = unseen_cards(known[0].public, known[0].private)
     ways[0, 0, 0, 0] = 1
@@ -81,7 +87,7 @@ def count_ways(known: Records, weights: Reals, ways: Reals) -> None:
 
 @kernel
 def draw_placings(
-    known: Records, weights: Reals, ways: Reals, seed: int, placings: Wholes, odds: Reals
+    known: Records, weights: Doubles, ways: Doubles, seed: int, placings: Integers, odds: Doubles
 ) -> None:
     """Fill each row of `placings` with the holders' sets, and `odds` with its chance."""
     for i in range(len(placings)):
@@ -123,7 +129,7 @@ def some_of(cards: int, n: int, seed: int) -> int:
 
 
 @kernel
-def stack_deal(public: Public, private: Private, placing: Wholes, seed: int, state: State) -> int:
+def stack_deal(public: Public, private: Private, placing: Integers, seed: int, state: State) -> int:
     """Fill the deck of a game without a draw. Gives the cards that another seat buried."""
     rules, aside = public.rules, int(placing[0])
     size, widow = rules.dealt_size, private.widow
@@ -140,7 +146,7 @@ def stack_deal(public: Public, private: Private, placing: Wholes, seed: int, sta
 
 
 @kernel
-def stack_draw(public: Public, private: Private, placing: Wholes, seed: int, state: State) -> int:
+def stack_draw(public: Public, private: Private, placing: Integers, seed: int, state: State) -> int:
     """Fill the deck of two-player Hokm. Gives the cards that the other seat buried."""
     me, other = private.seat, 1 - private.seat
     buried = some_of(placing[0], burials_by(public, other), mix(seed, 100))
@@ -166,7 +172,7 @@ def stack_draw(public: Public, private: Private, placing: Wholes, seed: int, sta
 
 
 @kernel
-def build_worlds(known: Records, placings: Wholes, seed: int, states: Records) -> None:
+def build_worlds(known: Records, placings: Integers, seed: int, states: Records) -> None:
     """Make a whole table from each placing, by dealing it and replaying the history.
 
     What the placing leaves open is drawn evenly: the order of the deal, which of the hakem's cards

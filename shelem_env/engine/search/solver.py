@@ -16,7 +16,7 @@ from ..bits import count, highest, lowest, mix
 from ..jit import kernel
 from ..rules.cards import TRICK_POINTS, card_points, power, suit_of
 from ..rules.seats import seat_after, team_of
-from ..rules.state import MAX_PLAYERS, NONE, SHELEM, Ints, Records, RuleSet, State, dtype_of
+from ..rules.state import MAX_PLAYERS, NONE, SHELEM, IntField, Records, RuleSet, State, dtype_of
 
 MAX_ENDING = 36
 """The most cards, in the hands and on the table, that the solver takes on."""
@@ -37,14 +37,14 @@ class Frame:
     taker: int
     card: int  # the move being tried
     untried: int
-    moves: Annotated[Ints, np.int64, 18]  # 64 * promise + card
-    key: Annotated[Ints, np.int64, 5]  # at the start of a trick: four suits, then the rest
+    moves: Annotated[IntField, np.int64, 18]  # 64 * promise + card
+    key: Annotated[IntField, np.int64, 5]  # at the start of a trick: four suits, then the rest
 
 
 class Entry:
     """What is known of a position at the start of a trick."""
 
-    key: Annotated[Ints, np.int64, 5]
+    key: Annotated[IntField, np.int64, 5]
     least: int
     most: int
 
@@ -55,8 +55,8 @@ class Solver:
     rules: RuleSet
     trump: int  # a suit, or NONE
     side: int  # the set of the team's seats
-    hands: Annotated[Ints, np.int64, MAX_PLAYERS]
-    worth: Annotated[Ints, np.int8, 64]  # by card, in units
+    hands: Annotated[IntField, np.int64, MAX_PLAYERS]
+    worth: Annotated[IntField, np.int8, 64]  # by card, in units
     stack: Annotated[list[Frame], Frame, MAX_ENDING + 1]
 
 

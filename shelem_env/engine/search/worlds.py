@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..rules.state import MAX_CARDS, STATE, Records
+from ..rules.state import MAX_CARDS, STATE, Doubles, Integers, Records
 from . import sampling
-from .sampling import HOLDERS, Reals, Wholes
+from .sampling import HOLDERS
 
 LEAST_SHARE = 1e-3
 """Added to every holder's chance, so that no guess rules out a deal that the rules allow."""
@@ -29,21 +29,21 @@ class Sampler:
         self._ways = np.empty(room + 1)
         sampling.count_ways(known, self._weights, self._ways)
 
-    def placings(self, count: int, rng: np.random.Generator) -> tuple[Wholes, Reals]:
+    def placings(self, count: int, rng: np.random.Generator) -> tuple[Integers, Doubles]:
         """Each holder's set of cards, [count, 4], and the chance of drawing each row."""
         placings, odds = np.empty((count, HOLDERS), np.int64), np.empty(count)
         seed = draw_seed(rng)
         sampling.draw_placings(self._known, self._weights, self._ways, seed, placings, odds)
         return placings, odds
 
-    def tables(self, placings: Wholes, rng: np.random.Generator) -> Records:
+    def tables(self, placings: Integers, rng: np.random.Generator) -> Records:
         """The engine's tables for some placings, played up to the present."""
         states = np.zeros(len(placings), STATE)
         sampling.build_worlds(self._known, placings, draw_seed(rng), states)
         return states
 
 
-def _checked(holders: ArrayLike, cards: int) -> Reals:
+def _checked(holders: ArrayLike, cards: int) -> Doubles:
     shares = np.asarray(holders, np.float64)
     if shares.shape not in ((cards, HOLDERS), (MAX_CARDS, HOLDERS)):
         raise ValueError(f"holders must have the shape {(cards, HOLDERS)}, not {shares.shape}.")

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw
 
 from ...game import Game
 from .card_art import CARD_HEIGHT, CARD_WIDTH, card_image, font, rounded_box
-from .scene import Scene, game_scene
+from .scene import Tableau, game_scene
 
 WIDTH, HEIGHT, HEADER = 1024, 768, 64
 FELT, RIM, BAR = (24, 104, 68), (10, 58, 38), (22, 30, 36)
@@ -48,7 +48,7 @@ def _write(
     ImageDraw.Draw(image).text((x, y), text, colour, font(size), anchor)
 
 
-def _draw_header(image: Image.Image, scene: Scene) -> None:
+def _draw_header(image: Image.Image, scene: Tableau) -> None:
     _write(image, 18, 20, scene.heading, 20, WHITE, "lm")
     _write(image, 18, 46, "  ·  ".join([*scene.facts, scene.status]), 17, GOLD, "lm")
     for team, line in enumerate(scene.teams):
@@ -72,7 +72,7 @@ def _draw_cards(
             image.paste(face, corner, face)
 
 
-def _draw_seat(image: Image.Image, scene: Scene, seat: int) -> None:
+def _draw_seat(image: Image.Image, scene: Tableau, seat: int) -> None:
     across, down = PLACES[scene.rules.players][seat]
     x, y, hand = CENTRE_X + 352 * across, CENTRE_Y + 282 * down, scene.hands[seat]
     _draw_cards(image, x, y + 16 * abs(across), hand, SIDE_ROW if across else len(hand))
@@ -83,7 +83,7 @@ def _draw_seat(image: Image.Image, scene: Scene, seat: int) -> None:
     _write(image, x, y, text, 16, INK if is_on_turn else WHITE, "mm")
 
 
-def _draw_trick(image: Image.Image, scene: Scene) -> None:
+def _draw_trick(image: Image.Image, scene: Tableau) -> None:
     """The trick in progress, or between tricks the one just taken."""
     for seat, card in scene.trick or scene.last_trick:
         across, down = PLACES[scene.rules.players][seat]
@@ -92,7 +92,7 @@ def _draw_trick(image: Image.Image, scene: Scene) -> None:
         _write(image, CENTRE_X, CENTRE_Y, "last trick", 15, PALE, "mm")
 
 
-def _draw_piles(image: Image.Image, scene: Scene) -> None:
+def _draw_piles(image: Image.Image, scene: Tableau) -> None:
     for name, cards in scene.piles.items():
         if name in ("Widow", "On offer"):
             _draw_cards(image, CENTRE_X, CENTRE_Y + 12, cards, len(cards))

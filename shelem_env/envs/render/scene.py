@@ -17,7 +17,7 @@ _TASKS = {"bid": "bid", "bury": "bury a card", "trump": "name trump", "draw": "k
 
 
 @dataclass(frozen=True)
-class Scene:
+class Tableau:
     """Cards are card numbers, and only those that the onlooker may see."""
 
     rules: Rules
@@ -37,12 +37,12 @@ class Scene:
     last_trick: Trick
 
 
-def view_scene(view: View) -> Scene:
+def view_scene(view: View) -> Tableau:
     """The table as one seat sees it."""
     return _scene([view], view.rules.game.title(), view.scores, "The hand is over", {})
 
 
-def game_scene(game: Game) -> Scene:
+def game_scene(game: Game) -> Tableau:
     """The table with every card face up."""
     rules, state = game.rules, game._states[0]
     dealt = rules.players * int(state.public.rules.dealt_size)
@@ -59,7 +59,7 @@ def game_scene(game: Game) -> Scene:
 
 def _scene(
     views: list[View], heading: str, totals: Sequence[int], ending: str, piles: dict[str, list[int]]
-) -> Scene:
+) -> Tableau:
     view = views[0]
     rules, public = view.rules, view._known[0].public
     privates = [seen._known[0].private for seen in views]
@@ -71,7 +71,7 @@ def _scene(
     plays = [(seat, CARD_NUMBERS[action]) for seat, action in history if action in CARD_NUMBERS]
     done = rules.players * int(public.tricks_done)
     task = _TASKS.get(view.phase, "play")
-    return Scene(
+    return Tableau(
         rules=rules,
         heading=f"{heading}, to {rules.target}",
         status=ending if view.turn is None else f"Seat {view.turn} to {task}",

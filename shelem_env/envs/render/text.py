@@ -5,7 +5,7 @@ from itertools import groupby
 from ...formats.notation import CARD_TEXTS, cards_text
 from ...game import Game
 from ...view import View
-from .scene import Scene, Trick, game_scene, view_scene
+from .scene import Tableau, Trick, game_scene, view_scene
 
 
 def game_text(game: Game) -> str:
@@ -18,7 +18,7 @@ def view_text(view: View) -> str:
     return _text(view_scene(view))
 
 
-def _text(scene: Scene) -> str:
+def _text(scene: Tableau) -> str:
     lines = [". ".join([scene.heading, *scene.facts, scene.status]) + ".", *scene.teams]
     labels = [
         f"Seat {seat} ({', '.join(notes)}):" if notes else f"Seat {seat}:"

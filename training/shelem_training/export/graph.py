@@ -24,7 +24,7 @@ class Graph(nn.Module):
     card_actions: Tensor
     action_cards: Tensor
 
-    def __init__(self, module: nn.Module, rules: Rules, *, judges: bool = True) -> None:
+    def __init__(self, module: nn.Module, rules: Rules, *, all_heads: bool = True) -> None:
         super().__init__()
         self.module, self.decoder, self.rows = module, Decoder(rules), SuitRows(rules)
         self.sizes = sizes = self.rows.sizes
@@ -32,14 +32,14 @@ class Graph(nn.Module):
         action_cards = self.decoder.card_of[-HIDDEN : sizes.actions - HIDDEN].clone()
         self.register_buffer("action_cards", action_cards)
         self.outputs = ["probabilities", "action"]
-        self.outputs += ["value", "holders"] if judges and isinstance(module, Policy) else []
+        self.outputs += ["value", "holders"] if all_heads and isinstance(module, Policy) else []
 
     def forward(self, view: Tensor) -> tuple[Tensor, ...]:
         observation, mask = self.decoder(view)
         if "value" not in self.outputs or not isinstance(self.module, Policy):
             return self._choose(self.module(observation), mask, self.rows(observation))
         inputs, rows = self.module.features(observation)
-        logits, value, holders = self.module.judge(inputs, rows.followers)
+        logits, value, holders = self.module.heads(inputs, rows.followers)
         choice = self._choose(logits, mask, rows)
         return *choice, value * self.sizes.unit, self._holders(holders, observation, rows)
 

@@ -16,7 +16,7 @@ from .graph import Graph
 class LiveModel(Model):
     def __init__(self, module: nn.Module, widest_rules: Rules) -> None:
         self.device = next(module.parameters()).device
-        self.graph = Graph(module, widest_rules, judges=False).to(self.device)
+        self.graph = Graph(module, widest_rules, all_heads=False).to(self.device)
 
     def check(self, rules: Rules) -> None:
         """The trainer asks only about the rules that it trains."""

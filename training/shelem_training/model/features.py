@@ -161,7 +161,7 @@ class Features(nn.Module):
         lead = needed[:, 1:] - needed[:, :1]
         return [needed - points, lead, lacking, worth_of("table"), worth_of("hand"), buried]
 
-    def secrets(self, state: Tensor, rows: Rows) -> tuple[Tensor, Tensor]:
+    def hidden_cards(self, state: Tensor, rows: Rows) -> tuple[Tensor, Tensor]:
         """From `state()`: the critic's extra suit features, and each slot's owner or -1."""
         sizes, layout = self.sizes, self.layout
         hidden = self.rows.to_rows(

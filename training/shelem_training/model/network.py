@@ -86,7 +86,7 @@ class Body(nn.Module):
         return suits, norm(trunk)
 
 
-class Judgement(NamedTuple):
+class Heads(NamedTuple):
     logits: Tensor  # [batch, actions]
     value: Tensor  # [batch]: the hand's expected margin, in units of reward
     holders: Tensor  # [batch, 4, OWNERS, slot], as logits
@@ -117,7 +117,7 @@ class Policy(nn.Module):
         ]
         self.register_buffer("sources", torch.tensor(sources), persistent=False)
 
-    def judge(self, inputs: Inputs, followers: Tensor | None = None) -> Judgement:
+    def heads(self, inputs: Inputs, followers: Tensor | None = None) -> Heads:
         """The heads, from features computed earlier. Logits are not masked for legality."""
         suits, trunk = self.body(inputs.suits, inputs.table, inputs.pools)
         by_slot, by_place, by_role, trumps, holders = _split(
@@ -135,11 +135,11 @@ class Policy(nn.Module):
                 bids + least * (inputs.jumps == 0) - JUMP_PENALTY * inputs.jumps.clamp(min=0)
             )
         logits = pick(torch.cat(parts, 1), self.sources)
-        return Judgement(logits, value[:, 0], holders.unflatten(2, (OWNERS, -1)))
+        return Heads(logits, value[:, 0], holders.unflatten(2, (OWNERS, -1)))
 
     def forward(self, observation: Tensor) -> Tensor:
         inputs, rows = self.features(observation)
-        return self.judge(inputs, rows.followers).logits
+        return self.heads(inputs, rows.followers).logits
 
 
 def _split(outputs: Tensor, widths: list[int]) -> list[Tensor]:
@@ -153,15 +153,18 @@ class Critic(nn.Module):
         super().__init__()
         features, state = Features(rules), torch.zeros(1, state_size(rules))
         sample, rows = features(state)
-        suit_inputs = sample.suits.shape[2] + features.secrets(state, rows)[0].shape[2]
+        suit_inputs = sample.suits.shape[2] + features.hidden_cards(state, rows)[0].shape[2]
         table_inputs = sample.table.shape[1] + SEATING_FEATURES
         self.body = Body(suit_inputs, table_inputs, shape, suits_out=False)
         self.teams = rules.teams
         self.head = _head(shape.trunk, 2 * self.teams)
 
-    def forward(self, inputs: Inputs, secrets: Tensor, seating: Tensor) -> Tensor:
+    def forward(self, inputs: Inputs, hidden_cards: Tensor, seating: Tensor) -> Tensor:
         """[batch, 2, team]: each team's objective and margin, counted from the mover's team."""
-        suits, table = torch.cat([inputs.suits, secrets], 2), torch.cat([inputs.table, seating], 1)
+        suits, table = (
+            torch.cat([inputs.suits, hidden_cards], 2),
+            torch.cat([inputs.table, seating], 1),
+        )
         outputs = self.head(self.body(suits, table, inputs.pools)[1])
         values: Tensor = outputs[:, : 2 * self.teams].float().unflatten(1, (2, self.teams))
         return values - values.mean(2, keepdim=True)

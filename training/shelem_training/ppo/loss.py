@@ -7,8 +7,8 @@ from ..config import Config
 from ..model.features import OWNERS
 from ..run.hardware import Hardware, Replayed
 from ..run.optimiser import Optimiser
-from .rollout import Batch, Networks, inputs_of, log_policy
-from .subsampling import thinned
+from .rollout import Networks, Samples, inputs_of, log_policy
+from .subsampling import subsample
 
 METRICS = ("policy", "critic", "value", "holders", "teacher", "entropy", "kl", "clipped")
 
@@ -47,35 +47,35 @@ class Learner:
         """`size` is this rank's share of a minibatch."""
         self.config, self.networks = config, networks
         self.optimiser, self.hardware = optimiser, hardware
-        self.samples: Batch = {}
+        self.samples: Samples = {}
         self.chosen = torch.zeros(size, dtype=torch.long, device=hardware.device)
         self.weights = torch.zeros(2, device=hardware.device)  # of entropy and of the teacher
         self.sums = torch.zeros(len(METRICS), device=hardware.device)
         self.loss = torch.compile(self._loss, dynamic=False) if config.compile else self._loss
         self.update = Replayed(self._update, enabled=hardware.replays and optimiser.ranks.size == 1)
 
-    def _loss(self, batch: Batch, weights: Tensor) -> tuple[Tensor, Tensor]:
+    def _loss(self, batch: Samples, weights: Tensor) -> tuple[Tensor, Tensor]:
         config, inputs = self.config, inputs_of(batch)
         with self.hardware.autocast():
-            logits, value, holders = self.networks.policy.judge(inputs)
-            values = self.networks.critic(inputs, batch["secrets"], batch["seating"])
+            logits, value, holders = self.networks.policy.heads(inputs)
+            values = self.networks.critic(inputs, batch["hidden_cards"], batch["seating"])
         weight = batch["weight"][:, None, None]
         own = batch["weight"] * batch["is_learner"] / batch["is_learner"].sum().clamp(min=1)
-        log_shares = log_policy(logits, batch["mask"])
-        change = log_shares.gather(1, batch["action"][:, None])[:, 0] - batch["log_share"]
+        log_probs = log_policy(logits, batch["mask"])
+        change = log_probs.gather(1, batch["action"][:, None])[:, 0] - batch["log_prob"]
         change = (change * batch["is_learner"]).clamp(max=5)
         ratio, advantage = change.exp(), batch["advantage"]
         bounded = ratio.clamp(1 - config.clip, 1 + config.clip)
         is_owner = batch["owners"][:, :, None] == torch.arange(OWNERS, device=own.device)[:, None]
         owned = is_owner * weight[..., None]
-        taught = log_shares.gather(1, batch["teacher"][:, None])[:, 0]
+        taught = log_probs.gather(1, batch["teacher"][:, None])[:, 0]
         terms = {
             "policy": -(own * torch.minimum(ratio * advantage, bounded * advantage)).sum(),
             "critic": (weight * (values - batch["returns"]).square()).mean(),
             "value": (own * (value - batch["returns"][:, 1, 0]).square()).sum(),
             "holders": -(holders.log_softmax(2) * owned).sum() / owned.sum().clamp(min=1),
             "teacher": -(own * taught * (taught > -1e6) * (weights[1] > 0)).sum(),
-            "entropy": -(own * (log_shares.exp() * log_shares).sum(1)).sum(),
+            "entropy": -(own * (log_probs.exp() * log_probs).sum(1)).sum(),
             "kl": (own * (ratio - 1 - change)).sum(),
             "clipped": (own * (ratio != bounded)).sum(),
         }
@@ -96,7 +96,7 @@ class Learner:
         self.sums += terms
 
     def learn(
-        self, batch: Batch, rewards: Tensor, done: Tensor, *, entropy: float, teacher: float
+        self, batch: Samples, rewards: Tensor, done: Tensor, *, entropy: float, teacher: float
     ) -> dict[str, float]:
         """One pass over a batch. Raises FloatingPointError if a loss or weight is not finite."""
         values = rotated(batch["values"], -batch["team"])
@@ -105,7 +105,7 @@ class Learner:
         advantage = returns[:, 0, 0] - batch["values"][:-1, :, 0, 0].flatten()
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-6)
         updates = max(1, int(len(advantage) * self.config.learn_share) // len(self.chosen))
-        order, weight = thinned(advantage, updates * len(self.chosen))
+        order, weight = subsample(advantage, updates * len(self.chosen))
         derived = {"returns": returns, "advantage": advantage, "weight": weight}
         if not self.samples:
             self.samples = {name: tensor[:-1].flatten(0, 1) for name, tensor in batch.items()}

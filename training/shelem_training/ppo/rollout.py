@@ -19,7 +19,7 @@ from ..model.network import Critic, Policy
 from ..run.hardware import Hardware, Replayed
 from .league import League
 
-Batch = dict[str, Tensor]
+Samples = dict[str, Tensor]
 MASKED = -1e9
 
 
@@ -30,7 +30,7 @@ class Networks(nn.Module):
         self.critic = Critic(config.widest_rules, config.critic)
 
 
-def inputs_of(batch: Batch) -> Inputs:
+def inputs_of(batch: Samples) -> Inputs:
     return Inputs(*(batch[name] for name in Inputs._fields))
 
 
@@ -60,10 +60,10 @@ class Rollout:
         rules, count = config.widest_rules, len(league.players)
         self.networks, self.league, self.hardware = networks, league, hardware
         self.steps, self.plan, self.states = config.steps, _plan(config), new_tables(rules, count)
-        self.sittings = np.zeros(count, selfplay.SITTING)
-        self.sittings["players"] = league.players
-        self.sittings["seed"] = np.random.default_rng(seed).integers(2**63, size=count)
-        self.outcomes = np.zeros((config.steps, count), selfplay.OUTCOME)
+        self.tables = np.zeros(count, selfplay.TRAINING_TABLE)
+        self.tables["players"] = league.players
+        self.tables["seed"] = np.random.default_rng(seed).integers(2**63, size=count)
+        self.outcomes = np.zeros((config.steps, count), selfplay.FINISHED_HAND)
         width, pinned = state_size(rules) + selfplay.EXTRAS, hardware.is_cuda
         self.written = (
             torch.zeros(count, width, pin_memory=pinned),
@@ -73,14 +73,14 @@ class Rollout:
         edges = np.linspace(0, count, config.threads + 1, dtype=int)
         self.runs = [slice(start, stop) for start, stop in pairwise(edges)]
         self.pool = ThreadPoolExecutor(config.threads)
-        self.batch: Batch = {}
+        self.batch: Samples = {}
         self.time = torch.zeros(1, dtype=torch.long, device=hardware.device)
         self.decide = torch.compile(self._decide, dynamic=False) if config.compile else self._decide
         self.decide_and_store = Replayed(self._decide_and_store, enabled=hardware.replays)
         self._step(np.full(count, NONE), self.outcomes[0])
 
     def _step(self, actions: np.ndarray, outcomes: Records) -> None:
-        arrays = self.states, self.sittings, actions, *(t.numpy() for t in self.written), outcomes
+        arrays = self.states, self.tables, actions, *(t.numpy() for t in self.written), outcomes
 
         def step(run: slice) -> None:
             selfplay.step_tables(self.plan, *(array[run] for array in arrays))
@@ -90,31 +90,31 @@ class Rollout:
             for read, written in zip(self.read, self.written, strict=True):
                 read.copy_(written, non_blocking=True)
 
-    def _decide(self, decisions: Tensor, masks: Tensor, noise: Tensor) -> Batch:
+    def _decide(self, decisions: Tensor, masks: Tensor, noise: Tensor) -> Samples:
         policy, dtype, past = self.networks.policy, self.hardware.dtype, self.league.past_tables
         state, extras = decisions[:, : -selfplay.EXTRAS], decisions[:, -selfplay.EXTRAS :]
         inputs, rows = policy.features(state)
-        secrets, owners = policy.features.secrets(state, rows)
+        hidden_cards, owners = policy.features.hidden_cards(state, rows)
         batch = dict(zip(Inputs._fields, inputs, strict=True))
-        batch["secrets"], batch["seating"] = secrets, extras[:, selfplay.SEATING :]
+        batch["hidden_cards"], batch["seating"] = hidden_cards, extras[:, selfplay.SEATING :]
         batch = {name: x.to(dtype) if x.is_floating_point() else x for name, x in batch.items()}
         inputs, is_learner = inputs_of(batch), extras[:, selfplay.SEATING] == 0
         with self.hardware.autocast():
-            logits = policy.judge(inputs).logits
-            values = self.networks.critic(inputs, batch["secrets"], batch["seating"])
+            logits = policy.heads(inputs).logits
+            values = self.networks.critic(inputs, batch["hidden_cards"], batch["seating"])
             if past:
-                older = self.league.past.judge(Inputs(*(x[:past] for x in inputs))).logits
+                older = self.league.past.heads(Inputs(*(x[:past] for x in inputs))).logits
                 mixed = torch.where(is_learner[:past, None], logits[:past], older)
                 logits = torch.cat([mixed, logits[past:]])
         mask = masks > 0
-        log_shares = log_policy(logits, mask)
-        action = (log_shares - (-noise.clamp(1e-20, 1 - 1e-7).log()).log()).argmax(1)
+        log_probs = log_policy(logits, mask)
+        action = (log_probs - (-noise.clamp(1e-20, 1 - 1e-7).log()).log()).argmax(1)
         return {
             **batch,
             "owners": owners.to(torch.int8),
             "mask": mask,
             "action": action,
-            "log_share": log_shares.gather(1, action[:, None])[:, 0],
+            "log_prob": log_probs.gather(1, action[:, None])[:, 0],
             "values": values,
             "team": extras[:, selfplay.SEAT].long() % policy.sizes.teams,
             "teacher": extras[:, selfplay.TEACHER].long(),

@@ -12,7 +12,7 @@ FLOOR = 0.3
 """Added to each advantage's size, in spreads: `value` and `holders` learn from dull moves too."""
 
 
-def thinned(advantage: Tensor, count: int) -> tuple[Tensor, Tensor]:
+def subsample(advantage: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """`count` indices in random order, and a weight for each entry of `advantage`, if drawn."""
     total = len(advantage)
     order = torch.randperm(total, device=advantage.device)

@@ -12,12 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import fftconvolve
 
-from shelem_env.engine.rules.state import Records
+from shelem_env.engine.rules.state import Doubles, Records
 from shelem_env.rules import Rules
 
 from ..model.features import FARTHEST
 
-Table = NDArray[np.float64]
 LEAST_SPREAD = 2e-4
 """Where a hand moves the chance by less, the match is decided and points alone matter."""
 
@@ -36,7 +35,7 @@ class ShelemChances:
         self.chance = np.where(self.is_over, self.has_won, 1 / (1 + np.exp((mine - theirs) / 50)))
         self.spread = np.ones_like(self.chance)
 
-    def count(self, hands: Records) -> Table:
+    def count(self, hands: Records) -> Doubles:
         counts = np.zeros_like(self.counts)
         np.add.at(counts, tuple(hands["result"][:, :2].T // 5 + self.REACH), 1)
         return counts + counts.T
@@ -44,7 +43,7 @@ class ShelemChances:
     def solve(self) -> None:
         results = self.counts / self.counts.sum()
 
-        def after_a_hand(values: Table) -> Any:
+        def after_a_hand(values: Doubles) -> Any:
             return fftconvolve(np.pad(values, self.REACH, "edge"), results, "valid")
 
         for _ in range(12):
@@ -52,10 +51,10 @@ class ShelemChances:
         variance = after_a_hand(self.chance**2) - after_a_hand(self.chance) ** 2
         self.spread = np.sqrt(variance.clip(0))
 
-    def gains(self, hands: Records) -> Table:
+    def gains(self, hands: Records) -> Doubles:
         """[hands, teams]."""
 
-        def at(table: Table, needed: NDArray[np.int64]) -> Any:
+        def at(table: Doubles, needed: NDArray[np.int64]) -> Any:
             return table[tuple((-(-needed[:, :2] // 5)).clip(-self.REACH, self.TOP).T + self.REACH)]
 
         before, after = hands["needed"], hands["needed"] - hands["result"]
@@ -74,7 +73,7 @@ class HokmChances:
         self.chance = np.full((teams, *[self.TOP + 1] * teams, teams), 1 / teams)
         self.spread = np.ones(self.chance.shape[:-1])
 
-    def count(self, hands: Records) -> Table:
+    def count(self, hands: Records) -> Doubles:
         counts, results = np.zeros_like(self.counts), hands["result"]
         np.add.at(
             counts, ((results.argmax(1) - hands["hakem_team"]) % self.teams, results.max(1)), 1
@@ -102,7 +101,7 @@ class HokmChances:
         squares = np.reshape(sum(share * x**2 for share, x in results), self.chance.shape)
         self.spread = np.sqrt((squares - self.chance**2).mean(-1).clip(0))
 
-    def gains(self, hands: Records) -> Table:
+    def gains(self, hands: Records) -> Doubles:
         """[hands, teams]."""
         hakem, needed = hands["hakem_team"], hands["needed"][:, : self.teams].clip(max=self.TOP)
         after = self._after(

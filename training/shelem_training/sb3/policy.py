@@ -26,10 +26,10 @@ class Outputs(BaseFeaturesExtractor):
     def forward(self, state: Tensor) -> Tensor:
         policy, critic = self.networks.policy, self.networks.critic
         inputs, rows = policy.features(state)
-        secrets, _ = policy.features.secrets(state, rows)
+        hidden_cards, _ = policy.features.hidden_cards(state, rows)
         with self.hardware.autocast():
-            logits = policy.judge(inputs, rows.followers).logits
-            values = critic(inputs, secrets, state.new_zeros(len(state), SEATING_FEATURES))
+            logits = policy.heads(inputs, rows.followers).logits
+            values = critic(inputs, hidden_cards, state.new_zeros(len(state), SEATING_FEATURES))
         outputs = torch.cat([logits, values[:, 0, :1]], 1)
         if not outputs.sum().isfinite():
             raise FloatingPointError("the networks' output is not finite")

@@ -7,13 +7,11 @@ import torch
 from gymnasium import spaces
 from torch import nn
 
-from shelem_env.bots.base import Actions, Bot, draw_actions, masks_of
+from shelem_env.bots.base import Bot, draw_actions, masks_of
 from shelem_env.engine.drivers import selfplay, tables
-from shelem_env.engine.drivers.batch import Integers
-from shelem_env.engine.rules.state import Records
+from shelem_env.engine.rules.state import Floats, Integers, Records
 from shelem_env.formats.layout import observation_size, state_size
 from shelem_env.rules import Rules
-from shelem_env.single_agent import Floats
 
 from ..config import Config
 from ..ppo.imitation import Demonstrations
@@ -22,7 +20,7 @@ from ..ppo.rollout import log_policy
 from .vec_env import CardVecEnv
 
 
-class Sampler(Bot):
+class TorchBot(Bot):
     """Draws its moves from a torch policy, whose weights may change between calls."""
 
     def __init__(self, policy: nn.Module) -> None:
@@ -30,7 +28,7 @@ class Sampler(Bot):
         self.policy_module = policy
 
     @torch.no_grad()
-    def _choose(self, rules: Rules, known: Records) -> Actions:
+    def _choose(self, rules: Rules, known: Records) -> Integers:
         masks = masks_of(rules, known)
         actions, is_free = np.asarray(masks.argmax(axis=1)), masks.sum(axis=1) > 1
         if is_free.any():
@@ -53,13 +51,13 @@ class SelfPlayEnv(CardVecEnv):
 
     def __init__(self, config: Config, present: nn.Module, past: nn.Module) -> None:
         def bots(specs: list[str]) -> list[Any]:
-            return [Sampler(past) if spec.lower() == PAST else spec for spec in specs]
+            return [TorchBot(past) if spec.lower() == PAST else spec for spec in specs]
 
         super().__init__(
             config.game_rules,
             config.tables,
             partner=["self", *bots(config.partners)],
-            opponents=[Sampler(present), *bots(config.opponents)],
+            opponents=[TorchBot(present), *bots(config.opponents)],
             on_illegal="raise",
         )
         self._shares = [

@@ -44,7 +44,7 @@ def train(config: Config, run: Run, init: Checkpoint | None = None) -> dict[str,
         config.tables * config.steps % config.minibatch == 1
     ):
         raise ValueError("tables × steps leaves a minibatch of one decision; change one of them.")
-    trainer = Trainer(config, run, init)
+    trainer = Sb3Trainer(config, run, init)
     with stop_requests() as stop:
         trainer.train(stop)
     if trainer.progress.share(config) < 1:
@@ -64,7 +64,7 @@ def _logits_only(policy: Policy) -> nn.Module:
     return nn.Sequential(policy)
 
 
-class Trainer:
+class Sb3Trainer:
     def __init__(self, config: Config, run: Run, init: Checkpoint | None) -> None:
         self.config, self.run, self.hardware = config, run, Hardware.choose(config)
         torch.set_num_threads(config.threads)

@@ -8,15 +8,15 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from shelem_env.engine.drivers.batch import Integers, substitute_at
+from shelem_env.engine.drivers.batch import substitute_at
 from shelem_env.engine.drivers.tables import REFUSED, observe_at, try_play
-from shelem_env.engine.rules.state import Records
+from shelem_env.engine.rules.state import Floats, Integers, Records
 from shelem_env.envs.episode import MAX_HANDS
 from shelem_env.envs.vector import VectorEnv
 from shelem_env.formats.layout import observation_size
 from shelem_env.game import check_seed
 from shelem_env.rules import Rules, make_rules
-from shelem_env.single_agent import MASK_IGNORED, BotSpecs, Floats, Pool, check_seat
+from shelem_env.single_agent import MASK_IGNORED, BotSpecs, Pool, check_seat
 
 LEARNER = -1
 """In place of a bot's number."""

@@ -6,7 +6,7 @@ import torch
 from shelem_env import evaluate
 from shelem_env.bots.neural import NeuralBot
 from shelem_training.export.live_model import LiveModel
-from shelem_training.ppo.subsampling import thinned
+from shelem_training.ppo.subsampling import subsample
 from training_support import trained
 
 
@@ -20,21 +20,21 @@ def advantages(count):
 def test_every_decision_has_the_same_weight_on_average(count):
     advantage, totals, trials = advantages(64), torch.zeros(64), 40_000 // count
     for _ in range(trials):
-        drawn, weights = thinned(advantage, count)
+        drawn, weights = subsample(advantage, count)
         assert len(drawn) == count
         totals.index_add_(0, drawn, weights[drawn])
     assert (totals * 64 / count / trials).tolist() == pytest.approx([1] * 64, abs=0.25)
 
 
 def test_a_whole_batch_is_used_once_and_unweighted():
-    drawn, weights = thinned(advantages(100), 100)
+    drawn, weights = subsample(advantages(100), 100)
     assert sorted(drawn.tolist()) == list(range(100))
     assert (weights == 1).all()
 
 
 def test_half_a_batch_keeps_its_large_advantages_and_most_of_its_precision():
     advantage = advantages(10_000)
-    drawn, weights = thinned(advantage, 5000)
+    drawn, weights = subsample(advantage, 5000)
     assert set((advantage.abs() > 2).nonzero()[:, 0].tolist()) <= set(drawn.tolist())
     variance = (weights * advantage)[drawn].square().mean() * 2  # an even draw would give 2
     assert variance < 1.2
