@@ -75,7 +75,7 @@ def scores(args):
     rules, rng = make_rules(args.game), np.random.default_rng(SEED)
     drawn = np.arange(900, 1165, 5) if args.game == "shelem" else np.arange(3, 7)
     totals = rng.choice(drawn, (args.deals, 2)).tolist()
-    blind = NeuralBot(ScoreBlind(load_bot(args.bot)._model(rules).path))
+    blind = NeuralBot(ScoreBlind(load_bot(args.bot).model_for(rules).path))
     result = evaluate(rules, args.bot, blind, matches=args.deals, scores=totals, seed=SEED)
     show("matches won against itself without the totals", result)
 
@@ -124,7 +124,7 @@ def latency(args):
     alone = time.process_time()
     bot.act_batch(views)
     each, batched = (alone - start) / len(views), (time.process_time() - alone) / len(views)
-    size = bot._model(game.rules).path.stat().st_size
+    size = bot.model_for(game.rules).path.stat().st_size
     print(f"{size / 1e6:.2f} MB, {each * 1e3:.2f} ms a decision, {batched * 1e6:.0f} µs in batches")
 
 

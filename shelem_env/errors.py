@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+LONGEST_BITS = 128
 _short = reprlib.Repr()
 _short.maxstring = _short.maxother = 60
 _short.maxlevel = 2
@@ -29,7 +30,7 @@ class MissingExtraError(ImportError):
 
 def quote(value: object) -> str:
     """A user's value, cut short enough for a message."""
-    if isinstance(value, int) and value.bit_length() > 128:
+    if isinstance(value, int) and value.bit_length() > LONGEST_BITS:
         return "a huge number"
     return _short.repr(value)
 

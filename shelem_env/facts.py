@@ -1,35 +1,27 @@
-"""What one seat knows."""
+"""What one seat knows, as Python values. `game.View` adds the one method that makes games."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from .engine.drivers import tables
 from .engine.encoding import row
 from .engine.rules.state import HIDDEN, KNOWLEDGE, NONE, PHASE_NAMES, Records
-from .engine.search.worlds import Sampler, draw_seed
-from .errors import whole_number
-from .formats.deals import deal_text
 from .formats.layout import observation_size
 from .formats.notation import (
     ACTION_TEXTS,
     CARD_ACTIONS,
     CARD_NUMBERS,
-    HIDDEN_TEXT,
     TRUMP_NAMES,
-    cards_text,
     members,
+    move_text,
 )
 from .formats.refusals import action_list
 from .formats.view_reader import VIEW_FORMAT, read_view
 from .rules import Rules
-
-if TYPE_CHECKING:
-    from .game import Game
-
-MAX_SAMPLES = 100_000
 
 
 def optional(value: int) -> int | None:
@@ -43,29 +35,53 @@ def rows_of(known: Records) -> NDArray[np.int32]:
     return rows
 
 
-class View:
-    """One seat's knowledge of a hand. Immutable; get one from `Game.view` or `View.from_json`.
+def known_by(views: Iterable["Facts"]) -> Records:
+    """The `Knowledge` of some views, in one new array."""
+    return np.frombuffer(bytearray().join(view.packed for view in views), KNOWLEDGE)
 
-    Cards are given as action ids, which `action_text` turns into text.
-    """
 
-    __slots__ = ("_known", "_rules")
-    _known: Records
+def cards_to_bury(view: "Facts") -> int:
+    """How many more cards the seat on turn must lay face down."""
+    return int(tables.known_burials_left(view.known))
+
+
+def _card_actions(cards: int) -> tuple[int, ...]:
+    return tuple(CARD_ACTIONS[card] for card in members(cards))
+
+
+def last_trick(view: "Facts") -> list[tuple[int, int]]:
+    """The trick just taken, as (seat, card) in the order played; empty before the first."""
+    done = sum(view.tricks)
+    cards = {played[done - 1] for played in view.played} if done else set()
+    return [(seat, card) for seat, card in view.history if card is not None and card in cards]
+
+
+class Facts:
+    """`packed` and `known` are for this package: the engine's `Knowledge` as bytes and as array."""
+
+    __slots__ = ("_rules", "packed")
+    packed: bytes
     _rules: Rules
 
     def __init__(self, rules: Rules, known: Records) -> None:
-        """Internal: `known` is an array of one `Knowledge` record, which the view takes over."""
         object.__setattr__(self, "_rules", rules)
-        object.__setattr__(self, "_known", known)
+        object.__setattr__(self, "packed", known.tobytes())
 
     @classmethod
-    def from_json(cls, text: str | bytes) -> "View":
+    def from_json(cls, text: str | bytes) -> Self:
         """Read a view, checking it against the rules."""
         return cls(*read_view(text))
 
+    @property
+    def known(self) -> Records:
+        return np.ndarray(1, KNOWLEDGE, bytearray(self.packed))
+
     def _public(self, field: str) -> Any:
         """A public fact as plain Python. Indexing by name first is 40 times as fast as by row."""
-        return self._known["public"][field][0].tolist()
+        return self.known["public"][field][0].tolist()
+
+    def _private(self, field: str) -> Any:
+        return self.known["private"][field][0].tolist()
 
     @property
     def rules(self) -> Rules:
@@ -73,7 +89,7 @@ class View:
 
     @property
     def seat(self) -> int:
-        return int(self._known["private"]["seat"][0])
+        return int(self._private("seat"))
 
     @property
     def turn(self) -> int | None:
@@ -106,14 +122,45 @@ class View:
     @property
     def hand(self) -> tuple[int, ...]:
         """The cards that the seat holds now, ascending."""
-        return tuple(CARD_ACTIONS[card] for card in members(self._known["private"]["hand"][0]))
+        return _card_actions(self._private("hand"))
+
+    @property
+    def widow(self) -> tuple[int, ...]:
+        """The widow, ascending, if this seat took it."""
+        return _card_actions(self._private("widow"))
+
+    @property
+    def buried(self) -> tuple[int, ...]:
+        """The cards that this seat laid face down, ascending."""
+        return _card_actions(self._private("buried"))
+
+    @property
+    def history(self) -> tuple[tuple[int, int | None], ...]:
+        """This hand's (seat, action) pairs. None is a card that another seat laid face down."""
+        facts = self.to_array().tolist()
+        moves = zip(facts[row.BY :], facts[row.ACTIONS : row.BY], strict=True)
+        return tuple((by, None if move == HIDDEN else move) for by, move in moves if by != NONE)
+
+    def _plays(self) -> list[tuple[int, int]]:
+        moves = zip(self._public("by"), self._public("actions"), strict=True)
+        return [(seat, action) for seat, action in moves if action in CARD_NUMBERS]
+
+    @property
+    def played(self) -> tuple[tuple[int, ...], ...]:
+        """By seat: the cards played to tricks, in order, the trick in progress included."""
+        plays, seats = self._plays(), range(self._rules.players)
+        return tuple(tuple(card for by, card in plays if by == seat) for seat in seats)
 
     @property
     def trick(self) -> tuple[tuple[int, int], ...]:
         """The trick in progress, as (seat, card) in the order played."""
-        table = {CARD_ACTIONS[card] for card in members(self._public("table"))}
-        history = zip(self._public("by"), self._public("actions"), strict=True)
-        return tuple((seat, action) for seat, action in history if action in table)
+        return tuple(self._plays()[self._rules.players * self._public("tricks_done") :])
+
+    @property
+    def points(self) -> tuple[int, ...] | None:
+        """Shelem: the points won in finished tricks, by team, without the burial."""
+        is_shelem = self._rules.game == "shelem"
+        return tuple(self._public("points")[: self._rules.teams]) if is_shelem else None
 
     @property
     def tricks(self) -> tuple[int, ...]:
@@ -127,57 +174,25 @@ class View:
 
     def legal_actions(self) -> list[int]:
         """Ascending ids; empty off turn."""
-        return action_list(*tables.known_legal(self._known, 0))
+        return action_list(*tables.known_legal(self.known, 0))
 
     def to_array(self) -> NDArray[np.int32]:
         """The row that an exported model takes."""
-        return rows_of(self._known)[0]  # type: ignore[no-any-return]
+        return rows_of(self.known)[0]  # type: ignore[no-any-return]
 
     def observation(self) -> dict[str, NDArray[Any]]:
         """What the PettingZoo environment gives this seat in this position."""
         observation = np.empty((1, observation_size(self._rules)), np.float32)
         mask = np.empty((1, self._rules.num_actions), np.int8)
-        tables.known_observations(self._known, observation)
-        tables.known_masks(self._known, mask)
+        tables.known_observations(self.known, observation)
+        tables.known_masks(self.known, mask)
         return {"observation": observation[0], "action_mask": mask[0]}
 
-    def sample_games(
-        self, n: int, seed: int | None = None, *, holders: ArrayLike | None = None
-    ) -> list["Game"]:
-        """`n` whole games in which this seat has this view, drawn from the view alone.
-
-        All deals that fit are equally likely, unless `holders`, a model's output for this view,
-        weights them. Each game starts with this hand; if that is over, so is the game.
-        """
-        from .game import Game, check_seed
-
-        rng, sampler = np.random.default_rng(check_seed(seed)), Sampler(self._known, holders)
-        placings, _ = sampler.placings(whole_number("n", n, 0, MAX_SAMPLES), rng)
-        states, games = sampler.tables(placings, rng), []
-        history = list(zip(self._public("by"), self._public("actions"), strict=True))
-        for deck, burials in zip(states["deck"], states["seats"]["burial"], strict=True):
-            game = Game(
-                self._rules,
-                seed=draw_seed(rng),
-                dealer=self.dealer,
-                deals=[deal_text(self._rules, deck.tobytes())],
-                scores=self.scores,
-                max_hands=1 if self.turn is None else None,
-            )
-            buried = [iter(cards) for cards in burials.tolist()]
-            for seat, action in history[: self._public("length")]:
-                game.play(CARD_ACTIONS[next(buried[seat])] if action == HIDDEN else action)
-            games.append(game)
-        return games
-
     def to_json(self) -> str:
-        facts = self.to_array().tolist()
-
-        def part(start: int, end: int) -> list[int]:
-            return [value for value in facts[start:end] if value != NONE]
+        facts, history = self.to_array().tolist(), self.history
 
         def cards(start: int, end: int) -> str:
-            return cards_text(CARD_NUMBERS[action] for action in part(start, end))
+            return " ".join(ACTION_TEXTS[card] for card in facts[start:end] if card != NONE)
 
         view = {
             "format": VIEW_FORMAT,
@@ -188,13 +203,10 @@ class View:
             "scores": self.scores,
             "cards": cards(row.CARDS, row.WIDOW),
             "widow": cards(row.WIDOW, row.DRAWN) or None,
-            "actions": [
-                HIDDEN_TEXT if action == HIDDEN else ACTION_TEXTS[action]
-                for action in part(row.ACTIONS, row.BY)
-            ],
-            "by": part(row.BY, row.ROW_SIZE),
+            "actions": [move_text(action) for _, action in history],
+            "by": [seat for seat, _ in history],
         }
-        if self._rules.players == 2:
+        if self._rules.has_draw:
             view["drawn"] = cards(row.DRAWN, row.ACTIONS)
         return json.dumps(view)
 
@@ -205,20 +217,13 @@ class View:
         raise AttributeError("a View is immutable")
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, View) and np.array_equal(self.to_array(), other.to_array())
+        return isinstance(other, Facts) and np.array_equal(self.to_array(), other.to_array())
 
     def __hash__(self) -> int:
         return hash(self.to_array().tobytes())
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return View.from_json, (self.to_json(),)
+        return type(self).from_json, (self.to_json(),)
 
     def __repr__(self) -> str:
         return f"View.from_json({self.to_json()!r})"
-
-
-def view_at(rules: Rules, states: Records, index: int, seat: int) -> View:
-    """A seat's view of one of the engine's tables."""
-    known = np.zeros(1, KNOWLEDGE)
-    tables.reveal_at(states, index, seat, known)
-    return View(rules, known)

@@ -1,4 +1,4 @@
-"""A match, and its record."""
+"""A match, its record, and the views of it."""
 
 import json
 import secrets
@@ -8,21 +8,23 @@ from operator import index
 from typing import Any, SupportsIndex
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .engine.drivers import tables
 from .engine.drivers.tables import HAND_ENDED, REFUSED
 from .engine.jit import Direct
-from .engine.rules.state import NONE, PHASE_NAMES, STATE, Records
+from .engine.rules.state import KNOWLEDGE, NONE, PHASE_NAMES, STATE, Records
+from .engine.search.worlds import Sampler, draw_seed
 from .errors import IllegalActionError, quote, whole_number
+from .facts import Facts, optional
 from .formats.deals import deal_text, parse_deal
 from .formats.documents import MAX_RECORD_BYTES, as_list, parse_document
-from .formats.notation import ACTION_TEXTS, as_action
+from .formats.notation import ACTION_TEXTS, CARD_ACTIONS, as_action
 from .formats.refusals import action_list, refusal
 from .rules import Rules, check_scores, make_rules, rule_set
-from .view import View, optional, view_at
 
 RECORD_FORMAT = 1
-MAX_INT = 2**63 - 1
+MAX_INT, MAX_SAMPLES = 2**63 - 1, 100_000
 _ACTION_COUNT = len(ACTION_TEXTS)
 _TRY_PLAY = Direct(tables.try_play)
 _PLAIN_IDS = frozenset({int, np.int64, np.int32})
@@ -49,12 +51,58 @@ def _blank_table(rules: Rules, max_hands: int | None, scores: tuple[int, ...]) -
     return states.tobytes()
 
 
+class View(Facts):
+    """One seat's knowledge of a hand. Immutable; get one from `Game.view` or `View.from_json`.
+
+    Cards are given as action ids, which `action_text` turns into text.
+    """
+
+    __slots__ = ()
+
+    def sample_games(
+        self, n: int, seed: int | None = None, *, holders: ArrayLike | None = None
+    ) -> list["Game"]:
+        """`n` whole games in which this seat has this view, drawn from the view alone.
+
+        All deals that fit are equally likely, unless `holders`, a model's output for this view,
+        weights them. Each game starts with this hand; if that is over, so is the game.
+        """
+        rng, sampler = np.random.default_rng(check_seed(seed)), Sampler(self.known, holders)
+        placings, _ = sampler.placings(whole_number("n", n, 0, MAX_SAMPLES), rng)
+        states, games = sampler.tables(placings, rng), []
+        history = self.history
+        for deck, burials in zip(states["deck"], states["seats"]["burial"], strict=True):
+            game = Game(
+                self._rules,
+                seed=draw_seed(rng),
+                dealer=self.dealer,
+                deals=[deal_text(self._rules, deck.tobytes())],
+                scores=self.scores,
+                max_hands=1 if self.turn is None else None,
+            )
+            buried = [iter(cards) for cards in burials.tolist()]
+            for seat, action in history:
+                game.play(CARD_ACTIONS[next(buried[seat])] if action is None else action)
+            games.append(game)
+        return games
+
+
+def view_at(rules: Rules, states: Records, index: int, seat: int) -> View:
+    """A seat's view of one of the engine's tables."""
+    known = np.zeros(1, KNOWLEDGE)
+    tables.reveal_at(states, index, seat, known)
+    return View(rules, known)
+
+
 class Game:
     """A match of Shelem or Hokm.
 
     `deals` fixes the first hands, and later ones are shuffled from `seed`. `dealer` is the first
     hand's, `scores` are the totals before it, and `max_hands` cuts the match short. Other
     keywords are rule options.
+
+    `states`, `hand_actions`, `hands_done` and `restarted` are for this package. The first is the
+    engine's table, and the second has each hand's actions. Only `play` may change them.
     """
 
     def __init__(
@@ -83,25 +131,26 @@ class Game:
                 self._decks.append(parse_deal(rules, deal))
             except ValueError as error:
                 raise ValueError(f"the deal of hand {number}: {error}") from None
-        self._actions: list[list[int]] = []
+        self.hand_actions: list[list[int]] = []
         self._hand_scores: list[tuple[int, ...]] = []
+        self.hands_done = 0
         blank = bytearray(_blank_table(rules, max_hands, self._first_scores))
-        self._states: Records = np.frombuffer(blank, STATE)
-        tables.start_match_at(self._states, 0, self._seed, first)
+        self.states: Records = np.frombuffer(blank, STATE)
+        tables.start_match_at(self.states, 0, self._seed, first)
         self._first_dealer = self.dealer
         self._turn: int | None = None
         self._open_hand()
 
     def _open_hand(self) -> None:
         """Note the deck just shuffled, or deal a fixed one in its place."""
-        deck, number = self._states["deck"][0], len(self._actions)
+        deck, number = self.states["deck"][0], len(self.hand_actions)
         if number < len(self._decks):
             deck[: len(self._decks[number])] = list(self._decks[number])
-            tables.redeal_at(self._states, 0)
+            tables.redeal_at(self.states, 0)
         else:
             self._decks.append(deck.tobytes())
-        self._actions.append([])
-        self._turn = int(self._states["public"]["turn"][0])
+        self.hand_actions.append([])
+        self._turn = int(self.states["public"]["turn"][0])
 
     @property
     def rules(self) -> Rules:
@@ -119,21 +168,21 @@ class Game:
 
     @property
     def dealer(self) -> int:
-        return int(self._states["public"]["dealer"][0])
+        return int(self.states["public"]["dealer"][0])
 
     @property
     def hakem(self) -> int | None:
         """None until the auction ends."""
-        return optional(self._states["public"]["hakem"][0])
+        return optional(self.states["public"]["hakem"][0])
 
     @property
     def phase(self) -> str:
-        return PHASE_NAMES[int(self._states["public"]["phase"][0])]
+        return PHASE_NAMES[int(self.states["public"]["phase"][0])]
 
     @property
     def scores(self) -> tuple[int, ...]:
         """Totals by team."""
-        return tuple(self._states["totals"][0, : self._rules.teams].tolist())
+        return tuple(self.states["totals"][0, : self._rules.teams].tolist())
 
     @property
     def hand_scores(self) -> list[tuple[int, ...]]:
@@ -147,19 +196,19 @@ class Game:
     @property
     def winner(self) -> int | None:
         """A team; None while playing, or when `max_hands` cut the match short."""
-        return optional(self._states["winner"][0])
+        return optional(self.states["winner"][0])
 
     def legal_actions(self) -> list[int]:
         """Ascending ids."""
-        return action_list(*tables.legal_at(self._states, 0, self._turn or 0))
+        return action_list(*tables.legal_at(self.states, 0, self._turn or 0))
 
     def play(self, action: SupportsIndex | str) -> None:
         """Make the move of the seat on turn. After a hand's last action the next is dealt."""
         move = index(action) if type(action) in _PLAIN_IDS else as_action(action)  # type: ignore[arg-type]
-        turn = _TRY_PLAY.call(self._states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
+        turn = _TRY_PLAY.call(self.states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
         if turn == REFUSED:
             raise self._refusal(move)
-        self._actions[-1].append(move)
+        self.hand_actions[-1].append(move)
         self._turn = turn
         if turn == HAND_ENDED:
             self._close_hand()
@@ -167,25 +216,26 @@ class Game:
     def _refusal(self, action: int) -> IllegalActionError:
         if self._turn is None:
             return IllegalActionError("the match is over, so no action is legal.")
-        state = self._states[0]
+        state = self.states[0]
         return IllegalActionError(
             refusal(state.public, state.seats[self._turn], action, self.legal_actions())
         )
 
     def _close_hand(self) -> None:
-        self._hand_scores.append(tuple(self._states["result"][0, : self._rules.teams].tolist()))
-        if self._states["is_over"][0]:
+        self.hands_done += 1
+        self._hand_scores.append(tuple(self.states["result"][0, : self._rules.teams].tolist()))
+        if self.states["is_over"][0]:
             self._turn = None
         else:
-            tables.next_hand_at(self._states, 0)
+            tables.next_hand_at(self.states, 0)
             self._open_hand()
 
     def view(self, seat: int | None) -> View:
         """What a seat knows of this hand; after the match, of its last hand."""
         seat = whole_number("seat", seat, 0, self._rules.players - 1)
-        return view_at(self._rules, self._states, 0, seat)
+        return view_at(self._rules, self.states, 0, seat)
 
-    def _restarted(self) -> "Game":
+    def restarted(self) -> "Game":
         """This match before its first action."""
         game = Game(
             self._rules,
@@ -194,14 +244,14 @@ class Game:
             scores=self._first_scores,
             max_hands=self._max_hands,
         )
-        game._decks, game._actions = list(self._decks), []
+        game._decks, game.hand_actions = list(self._decks), []
         game._open_hand()
         return game
 
     def decisions(self) -> Iterator[tuple[View, int]]:
         """Every past action, with the view of the seat that made it."""
-        game = self._restarted()
-        for action in [action for hand in self._actions for action in hand]:
+        game = self.restarted()
+        for action in [action for hand in self.hand_actions for action in hand]:
             yield game.view(game.turn), action
             game.play(action)
 
@@ -218,10 +268,10 @@ class Game:
             "scores": self._first_scores,
             "hands": [
                 {"deal": deal, "actions": [ACTION_TEXTS[action] for action in actions]}
-                for deal, actions in zip(deals, self._actions, strict=False)
+                for deal, actions in zip(deals, self.hand_actions, strict=False)
             ],
         }
-        if ahead := deals[len(self._actions) :]:
+        if ahead := deals[len(self.hand_actions) :]:
             record["deals"] = ahead
         return json.dumps(record)
 
@@ -254,10 +304,10 @@ class Game:
     def _replay_hand(self, number: int, actions: list[Any]) -> None:
         for place, action in enumerate(actions, 1):
             try:
-                if len(self._hand_scores) >= number:
+                if self.hands_done >= number:
                     raise ValueError("the hand was already over.")
-                if len(self._actions) < number and not self.is_over:
-                    raise ValueError(f"hand {len(self._actions)} is not finished.")
+                if len(self.hand_actions) < number and not self.is_over:
+                    raise ValueError(f"hand {len(self.hand_actions)} is not finished.")
                 self.play(action)
             except (TypeError, ValueError) as error:
                 kind = IllegalActionError if isinstance(error, IllegalActionError) else ValueError
@@ -269,9 +319,9 @@ class Game:
     def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
         game = object.__new__(type(self))
         game.__dict__.update(self.__dict__)
-        game._states = self._states.copy()
+        game.states = self.states.copy()
         game._decks, game._hand_scores = list(self._decks), list(self._hand_scores)
-        game._actions = [*self._actions[:-1], list(self._actions[-1])]
+        game.hand_actions = [*self.hand_actions[:-1], list(self.hand_actions[-1])]
         return game
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -279,5 +329,5 @@ class Game:
         return type(self).from_json, (self.to_json(),)
 
     def __repr__(self) -> str:
-        hand = len(self._actions)
+        hand = len(self.hand_actions)
         return f"<Game {self._rules.game}, hand {hand}, {self.phase}, scores {self.scores}>"

@@ -3,14 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import Any, ClassVar, Literal, Self, get_args
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from .engine.rules import cards
-from .engine.rules.state import HOKM, RULE_SET, SHELEM, Records
+from .engine.rules.options import PLACES, USUAL_TARGETS, VALUES, HokmOptions, Options, ShelemOptions
+from .engine.rules.state import HOKM, MAX_PLAYERS, MAX_TEAMS, RULE_SET, SHELEM, Records
 from .errors import quote, unknown, whole_number
 
+DRAWING_PLAYERS = 2
 MAX_TOTAL = 10**9
 """The largest target or starting total, so that either fits the model's 32-bit row."""
 
@@ -19,32 +21,26 @@ class _Usual(int):
     """A target that was not given, and so follows the deck."""
 
 
-class _Options:
+def _check_names(kind: type["_Checked"], options: Mapping[str, Any]) -> None:
+    known = [field.name for field in fields(kind)]
+    for option in options:
+        if option not in known:
+            raise unknown(f"{kind.game} option", option, known)
+
+
+class _Checked(Options):
     """What both games' rules have in common."""
 
-    __dataclass_fields__: ClassVar[dict[str, Any]]
     game: ClassVar[str]
-    target: int
 
     def __new__(cls, *_: Any, **options: Any) -> Self:
-        cls._check_names(options)
+        _check_names(cls, options)
         return super().__new__(cls)
-
-    @classmethod
-    def _check_names(cls, options: Mapping[str, Any]) -> None:
-        known = [field.name for field in fields(cls)]
-        for option in options:
-            if option not in known:
-                raise unknown(f"{cls.game} option", option, known)
 
     @classmethod
     def choices(cls) -> dict[str, tuple[Any, ...]]:
         """The values of each option but `target`, the default first."""
-        return {
-            field.name: get_args(field.type) or (False, True)
-            for field in fields(cls)
-            if field.name != "target"
-        }
+        return {field.name: VALUES[field.name] for field in fields(cls)[1:]}
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "target", whole_number("target", self.target, 1, MAX_TOTAL))
@@ -69,26 +65,22 @@ class _Options:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ShelemRules(_Options):
+class ShelemRules(_Checked, ShelemOptions):
     """Shelem. The target defaults to 1165, or 1200 with jokers; docs/shelem.md has the rest."""
 
     game: ClassVar[str] = "shelem"
     players: ClassVar[int] = 4
     teams: ClassVar[int] = 2
+    has_partners: ClassVar[bool] = True
+    has_draw: ClassVar[bool] = False
 
-    target: int = _Usual(1165)
-    trump_by: Literal["call", "lead"] = "call"
-    made_scores: Literal["taken", "bid"] = "taken"
-    sweep_scores: Literal["double_total", "double_bid"] = "double_total"
-    double_penalty: bool = False
-    all_pass: Literal["redeal", "dealer_bids"] = "redeal"
-    jokers: bool = False
+    target: int = _Usual(USUAL_TARGETS["shelem"])
 
     def __post_init__(self) -> None:
         is_usual = isinstance(self.target, _Usual)
         super().__post_init__()
         if is_usual and self.jokers:
-            object.__setattr__(self, "target", 1200)
+            object.__setattr__(self, "target", USUAL_TARGETS["jokers"])
 
     @property
     def num_actions(self) -> int:
@@ -96,22 +88,28 @@ class ShelemRules(_Options):
 
 
 @dataclass(frozen=True, kw_only=True)
-class HokmRules(_Options):
+class HokmRules(_Checked, HokmOptions):
     """Hokm. docs/hokm.md describes the options."""
 
     game: ClassVar[str] = "hokm"
 
-    target: int = 7
-    no_trump_calls: bool = False
-    players: Literal[4, 3, 2] = 4
+    target: int = USUAL_TARGETS["hokm"]
+
+    @property
+    def has_partners(self) -> bool:
+        return self.players == MAX_PLAYERS
+
+    @property
+    def has_draw(self) -> bool:
+        return self.players == DRAWING_PLAYERS
 
     @property
     def teams(self) -> int:
-        return 3 if self.players == 3 else 2
+        return self.players // 2 if self.has_partners else self.players
 
     @property
     def num_actions(self) -> int:
-        if self.players == 2:
+        if self.has_draw:
             return cards.ACTION_COUNT
         return cards.KEEP if self.no_trump_calls else cards.PASS
 
@@ -129,37 +127,29 @@ def make_rules(rules: object, options: Mapping[str, Any] | None = None) -> Rules
     kind = GAMES.get(str(rules).strip().lower())
     if kind is None:
         raise unknown("game", rules, GAMES)
-    kind._check_names(options or {})
+    _check_names(kind, options or {})
     return kind(**options or {})
 
 
-ENGINE_FLAGS = {
-    "trump_by": "trump_by_lead",
-    "made_scores": "made_scores_bid",
-    "sweep_scores": "sweep_doubles_bid",
-    "double_penalty": "double_penalty",
-    "all_pass": "dealer_bids",
-    "no_trump_calls": "no_trump_calls",
-}
-"""The options that change neither deck nor seats, so that one model can know both values.
-
-Each names the flag that kernels read, which is set where the option is not at its default.
-"""
-
-
 def house_rule_choices(rules: Rules) -> dict[str, tuple[Any, ...]]:
-    return {name: values for name, values in rules.choices().items() if name in ENGINE_FLAGS}
+    """The options that change neither deck nor seats, so that one model can know every value."""
+    return {name: values for name, values in rules.choices().items() if not PLACES[name].is_variant}
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def rule_set(rules: Rules) -> Records:
     """The rules as the record that kernels read, in a shared array of one."""
-    values: dict[str, int] = {"players": rules.players, "teams": rules.teams}
-    values |= {flag: name in rules.options() for name, flag in ENGINE_FLAGS.items()}
+    record = np.zeros(1, RULE_SET)
+    values = {name: each.index(getattr(rules, name)) for name, each in rules.choices().items()}
+    flags = [1 << flag for n, i in values.items() for flag in PLACES[n].flags[i - 1 : i] if i]
+    values["players"] = rules.players  # the one slot that holds a value and not its index
+    for name, value in values.items():
+        record["slots"][0, PLACES[name].slot] = value
+    values |= {n: getattr(rules, n) for n in ("target", "teams", "has_partners", "has_draw")}
+    values["flags"] = sum(flags)
     if isinstance(rules, ShelemRules):
         values |= {
             "game": SHELEM,
-            "jokers": rules.jokers,
             "deck": cards.PLAIN_CARDS | (cards.JOKERS if rules.jokers else 0),
             "cards": 54 if rules.jokers else 52,
             "dealt_size": 12,
@@ -171,13 +161,11 @@ def rule_set(rules: Rules) -> Records:
     else:
         values |= {
             "game": HOKM,
-            "deck": cards.PLAIN_CARDS - (rules.players == 3),  # without the two of clubs
+            "deck": cards.PLAIN_CARDS - (rules.teams == MAX_TEAMS),  # without the two of clubs
             "cards": 52,
             "dealt_size": {4: 13, 3: 17, 2: 5}[rules.players],
-            "hand_size": 17 if rules.players == 3 else 13,
+            "hand_size": 17 if rules.teams == MAX_TEAMS else 13,
         }
-    record = np.zeros(1, RULE_SET)
-    record["target"] = rules.target
     for name, value in values.items():
         record[name] = value
     record.flags.writeable = False

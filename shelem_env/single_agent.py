@@ -1,7 +1,7 @@
 """The Gymnasium environments: one learner, or one team, among bots."""
 
 import copy
-import inspect
+import traceback
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -46,7 +46,7 @@ class Pool:
                 self.bots.append(None)
             else:
                 bot = copy.copy(load_bot(spec))  # so that seeding it touches no other environment
-                bot._check(rules)
+                bot.check(rules)
                 self.bots.append(bot)
 
     def reseed(self, rng: np.random.Generator) -> None:
@@ -55,7 +55,7 @@ class Pool:
             if isinstance(bot, UserBot) and isinstance(spec, str):
                 self.bots[i] = load_bot(spec, seed=seed)  # only its factory can seed it
             elif bot is not None:
-                bot._reseed(seed)
+                bot.reseed(seed)
 
     def draw(self, rng: np.random.Generator) -> Bot | None:
         return self.bots[rng.integers(len(self.bots))]
@@ -66,11 +66,12 @@ def check_seat(rules: Rules, seat: int | None) -> int | None:
 
 
 def _is_api_check() -> bool:
-    """Whether a library's `check_env` is stepping: it ignores masks by design."""
-    frame = inspect.currentframe()
-    while frame and not frame.f_globals.get("__name__", "").endswith(".env_checker"):
-        frame = frame.f_back
-    return frame is not None
+    """Whether a library's `check_env` is stepping, which ignores masks by design.
+
+    Nothing else tells it from a learner, and this runs only after an illegal action.
+    """
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
+    return any(module.endswith(".env_checker") for module in modules)
 
 
 class SingleAgentEnv(gymnasium.Env[Floats, Any]):
@@ -120,7 +121,7 @@ class SingleAgentEnv(gymnasium.Env[Floats, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """Start an episode. `options` may fix `dealer`, `deals` and `scores`."""
-        game = self._table._start(seed, options)
+        game = self._table.start(seed, options)
         super().reset(seed=None if seed is None else game.seed)
         rng, players, teams = self.np_random, self.rules.players, self.rules.teams
         if seed is not None:
@@ -139,19 +140,19 @@ class SingleAgentEnv(gymnasium.Env[Floats, Any]):
         table, game = self._table, self.game
         if game.turn != self._seat:
             raise RuntimeError(NOT_STARTED)
-        hands = len(game._hand_scores)
+        hands = game.hands_done
         try:
             game.play(action)
         except IllegalActionError as refusal:
-            if table._episode.substitutes and not self._has_warned and not _is_api_check():
+            table.substitute(self._agent, refusal)
+            if not self._has_warned and not _is_api_check():
                 self._has_warned = True
                 warnings.warn(MASK_IGNORED, stacklevel=2)
-            table._substitute(self._agent, refusal)
             self._illegal_actions += 1
         self._play_bots()
-        is_scored = len(game._hand_scores) > hands
-        reward = table._hand_rewards()[self._agent] if is_scored else 0.0
-        is_terminated = table._is_terminated()
+        is_scored = game.hands_done > hands
+        reward = table.hand_rewards()[self._agent] if is_scored else 0.0
+        is_terminated = table.is_terminated()
         observation, info = self._show()
         return observation, reward, is_terminated, game.is_over and not is_terminated, info
 
@@ -173,7 +174,7 @@ class SingleAgentEnv(gymnasium.Env[Floats, Any]):
             if (bot := self._seated[turn]) is None:
                 self._seat = turn
                 return
-            game.play(int(bot._choose(self.rules, game.view(turn)._known)[0]))
+            game.play(int(bot.choose(self.rules, game.view(turn).known)[0]))
 
     def _show(self) -> tuple[Floats, dict[str, Any]]:
         if self.render_mode == "human":

@@ -88,9 +88,9 @@ def test_our_bots_are_spared_forced_moves_and_users_bots_are_not():
     choices = {"ours": [], "users": []}
 
     class Counting(HeuristicBot):
-        def _choose(self, rules, known):
+        def choose(self, rules, known):
             choices["ours"] += list(masks_of(rules, known).sum(axis=1))
-            return super()._choose(rules, known)
+            return super().choose(rules, known)
 
     def act(view):
         choices["users"].append(len(view.legal_actions()))
@@ -190,8 +190,8 @@ def test_a_failing_bot_is_named_and_earlier_records_are_kept(tmp_path):
 )
 def test_a_faulty_batched_bot_is_named_with_the_view_at_fault(answer, fault):
     class Faulty(HeuristicBot):
-        def _choose(self, rules, known):
-            actions = super()._choose(rules, known)
+        def choose(self, rules, known):
+            actions = super().choose(rules, known)
             if 51 in actions:
                 actions[actions == 51] = answer()
             return actions

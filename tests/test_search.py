@@ -68,7 +68,7 @@ def test_a_play_out_ends_as_the_network_would_end_the_hand(rules):
     network = load_bot("neural")
     for game in one_of_each_phase(rules)[::2]:
         move = game.legal_actions()[-1]
-        result, _ = play_out(shipped_model(rules), game._states, np.array([move]))
+        result, _ = play_out(shipped_model(rules), game.states, np.array([move]))
         game.play(move)
         while not game.is_over:
             game.play(network.act(game.view(game.turn)))
@@ -144,7 +144,7 @@ def test_a_model_file_without_holders_or_value_is_searched(tmp_path):
     del model.graph.output[2:]
     onnx.save(model, path := tmp_path / "plain.onnx")
     bot, game = load_bot(f"search,worlds=4,model={path}", seed=0), Game("hokm", seed=0, max_hands=1)
-    assert bot._model(HOKM).outputs == {"probabilities", "action"}
+    assert bot.model_for(HOKM).outputs == {"probabilities", "action"}
     while not game.is_over:
         game.play(bot.act(game.view(game.turn)))
     assert max(game.scores) > 0
@@ -224,7 +224,7 @@ def test_the_benchmarks_alike_deals_give_the_same_views_and_network_moves(name, 
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     from luck import alike_tables
 
-    from shelem_env.view import view_at
+    from shelem_env.game import view_at
 
     game, network = Game(name, seed=1), load_bot("neural")
     while len(game.view(0).hand) != 11:

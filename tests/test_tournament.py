@@ -113,13 +113,13 @@ def test_statistics_agree_with_the_records(rules, tmp_path):
 
 
 def test_a_position_shared_by_pairings_is_asked_once(monkeypatch):
-    asked, choose = [], HeuristicBot._choose
+    asked, choose = [], HeuristicBot.choose
 
     def counting(self, rules, known):
         asked.append(len(known))
         return choose(self, rules, known)
 
-    monkeypatch.setattr(HeuristicBot, "_choose", counting)
+    monkeypatch.setattr(HeuristicBot, "choose", counting)
     evaluate("hokm", "heuristic", "heuristic", deals=10)
     for_two = sum(asked)
     standings = tournament(HokmRules(), ["heuristic"] * 6, deals=10)

@@ -8,7 +8,8 @@ from shelem_env import Game, View, evaluate
 from shelem_env.bots.neural import NeuralBot
 from shelem_env.engine.drivers.selfplay import HEURISTIC, LEARNER, OUTSIDER
 from shelem_training.export.live_model import LiveModel
-from shelem_training.ppo.rollout import Rollout, log_policy
+from shelem_training.model.network import log_policy
+from shelem_training.ppo.rollout import Rollout
 from support import VARIANTS, mover_views
 from training_support import tiny_trainer, trained
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ..engine.drivers import tables
 from ..engine.rules.state import Integers, Records
 from ..errors import quote
+from ..facts import known_by
 from ..rules import Rules
 from ..view import View
 
@@ -51,30 +52,30 @@ def draw_actions(weights: NDArray[Any], rng: np.random.Generator) -> Integers:
 class Bot(ABC):
     """A player. Users call `act`, `act_batch` and `policy`.
 
-    The underscored methods are for this package. They take an array of the engine's `Knowledge`
-    records, each for a seat on turn, and so serve many tables without building a `View` for each.
+    The other methods are for this package. `choose` and `weigh` take an array of the engine's
+    `Knowledge`, each for a seat on turn, and so serve many tables without a `View` for each.
     """
 
     def __init__(self, seed: int | None = None) -> None:
-        self._reseed(seed)
+        self.reseed(seed)
 
-    def _reseed(self, seed: int | None) -> None:
+    def reseed(self, seed: int | None) -> None:
         self._rng = np.random.default_rng(seed)
 
-    def _check(self, rules: Rules) -> None:  # noqa: B027 (most bots know every rule)
+    def check(self, rules: Rules) -> None:  # noqa: B027 (most bots know every rule)
         """Raise ValueError for rules that this bot does not know."""
 
     @abstractmethod
-    def _choose(self, rules: Rules, known: Records) -> Integers:
+    def choose(self, rules: Rules, known: Records) -> Integers:
         """One legal action a record."""
 
-    def _weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
+    def weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
         """Probabilities, [records, actions]."""
-        return np.eye(rules.num_actions)[self._choose(rules, known)]
+        return np.eye(rules.num_actions)[self.choose(rules, known)]
 
     def act(self, view: View) -> int:
         """The id of a move for the view's seat, which must be on turn."""
-        return int(self._choose(_on_turn(view).rules, view._known)[0])
+        return int(self.choose(_on_turn(view).rules, view.known)[0])
 
     def act_batch(self, views: Iterable[View]) -> list[int]:
         """One move a view. The views may be of different games."""
@@ -84,15 +85,13 @@ class Bot(ABC):
             places[view.rules].append(i)
         actions = np.empty(len(views), np.int64)
         for rules, indices in places.items():
-            known = np.empty(len(indices), views[0]._known.dtype)
-            for k, i in enumerate(indices):
-                known[k : k + 1] = views[i]._known
-            actions[indices] = self._choose(rules, known)
+            known = known_by(views[i] for i in indices)
+            actions[indices] = self.choose(rules, known)
         return actions.tolist()
 
     def policy(self, view: View) -> dict[int, float]:
         """The probability of each legal action."""
-        weights = self._weigh(_on_turn(view).rules, view._known)[0]
+        weights = self.weigh(_on_turn(view).rules, view.known)[0]
         return {action: float(weights[action]) for action in view.legal_actions()}
 
 

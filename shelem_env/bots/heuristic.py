@@ -9,7 +9,7 @@ from .base import Bot
 
 
 class HeuristicBot(Bot):
-    def _choose(self, rules: Rules, known: Records) -> Integers:
+    def choose(self, rules: Rules, known: Records) -> Integers:
         actions = np.empty(len(known), np.int64)
         heuristic_actions(known, actions)
         return actions

@@ -43,7 +43,7 @@ def variant_name(rules: Rules) -> str:
     """The name of the shipped model, and its config, for these rules' deck and players."""
     if getattr(rules, "jokers", False):
         return "shelem-jokers"
-    return rules.game if rules.players == 4 else f"hokm-{rules.players}p"
+    return rules.game if rules.has_partners else f"hokm-{rules.players}p"
 
 
 class Model:

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from ..engine.rules.state import BURY, PLAY, Integers, Records
 from ..errors import unknown
+from ..facts import rows_of
 from ..rules import Rules
-from ..view import rows_of
 from .base import Bot, draw_actions
 from .model import Model, shipped_model
 
@@ -22,13 +22,13 @@ class ModelBot(Bot):
         super().__init__(seed)
         self._own_model = model
 
-    def _model(self, rules: Rules) -> Model:
+    def model_for(self, rules: Rules) -> Model:
         model = self._own_model or shipped_model(rules)
         model.check(rules)
         return model
 
-    def _check(self, rules: Rules) -> None:
-        self._model(rules)
+    def check(self, rules: Rules) -> None:
+        self.model_for(rules)
 
 
 class NeuralBot(ModelBot):
@@ -42,13 +42,13 @@ class NeuralBot(ModelBot):
         if self.level not in LEVEL_NAMES:
             raise unknown("level", level, LEVEL_NAMES)
 
-    def _choose(self, rules: Rules, known: Records) -> Integers:
+    def choose(self, rules: Rules, known: Records) -> Integers:
         if self.level == "hard":
-            return self._model(rules).run(rows_of(known), "action")[0].astype(np.int64)
-        return draw_actions(self._weigh(rules, known), self._rng)
+            return self.model_for(rules).run(rows_of(known), "action")[0].astype(np.int64)
+        return draw_actions(self.weigh(rules, known), self._rng)
 
-    def _weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
-        model = self._model(rules)
+    def weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
+        model = self.model_for(rules)
         shares = model.run(rows_of(known), "probabilities")[0][:, : rules.num_actions]
         if self.level == "hard":
             return shares

@@ -10,9 +10,9 @@ from .base import Bot, draw_actions, masks_of
 
 
 class RandomBot(Bot):
-    def _choose(self, rules: Rules, known: Records) -> Integers:
+    def choose(self, rules: Rules, known: Records) -> Integers:
         return draw_actions(masks_of(rules, known), self._rng)
 
-    def _weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
+    def weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
         masks = masks_of(rules, known)
         return masks / masks.sum(axis=1, keepdims=True)  # type: ignore[no-any-return]

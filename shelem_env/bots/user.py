@@ -22,8 +22,8 @@ class UserBot(Bot):
         super().__init__()
         self.actor, self.name, self.is_seeded = actor, name, is_seeded
 
-    def _choose(self, rules: Rules, known: Records) -> Integers:
-        views = [View(rules, known[i : i + 1].copy()) for i in range(len(known))]
+    def choose(self, rules: Rules, known: Records) -> Integers:
+        views = [View(rules, known[i : i + 1]) for i in range(len(known))]
         if len(views) > 1 and hasattr(self.actor, "act_batch"):
             try:
                 answers = list(zip(views, self.actor.act_batch(list(views)), strict=True))
@@ -47,16 +47,16 @@ class UserBot(Bot):
         except (TypeError, ValueError) as error:
             raise BotError(self.name, f"gave no action: {error}", view) from None
         if action not in (legal := view.legal_actions()):
-            known = view._known[0]
+            known = view.known[0]
             why = refusal(known.public, known.private, action, legal)
             raise BotError(self.name, f"played illegally: {why}", view)
         return action
 
-    def _weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
+    def weigh(self, rules: Rules, known: Records) -> NDArray[Any]:
         if not hasattr(self.actor, "policy"):
-            return super()._weigh(rules, known)
+            return super().weigh(rules, known)
         weights = np.zeros((len(known), rules.num_actions))
         for i in range(len(known)):
-            for action, share in self.actor.policy(View(rules, known[i : i + 1].copy())).items():
+            for action, share in self.actor.policy(View(rules, known[i : i + 1])).items():
                 weights[i, as_action(action)] = share
         return weights

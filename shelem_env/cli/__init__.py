@@ -1,14 +1,10 @@
-"""The `shelem` command.
+"""The `shelem` command. Each part imports the engine only when it runs, so `--help` is quick."""
 
-Each module here that defines `command` is the command of that name. It imports the engine only
-when it runs, which keeps `shelem --help` quick.
-"""
-
-import pkgutil
 import sys
-from importlib import import_module
 
 import typer
+
+from . import advise, analyze, eval, export, play, serve, tournament, train
 
 app = typer.Typer(
     help="Train, evaluate and play bots for the card games Shelem and Hokm.",
@@ -17,20 +13,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-
-
-@app.callback()
-def _group() -> None:
-    pass
+for _part in (train, export, eval, tournament, advise, analyze, play, serve):
+    app.command(_part.__name__.rpartition(".")[2])(_part.command)
 
 
 def main() -> None:
     """Run a command. A user's mistake gives one message and exit status 1."""
     from ..errors import MissingExtraError
 
-    for found in pkgutil.iter_modules(__path__):
-        if command := getattr(import_module(f".{found.name}", __name__), "command", None):
-            app.command(found.name)(command)
     try:
         app()
     except (ValueError, OSError, MissingExtraError) as error:

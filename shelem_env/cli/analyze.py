@@ -39,7 +39,7 @@ def command(
     if seat is not None:
         whole_number("--seat", seat, 0, game.rules.players - 1)
     if hand is not None:
-        whole_number("--hand", hand, 1, len(game._actions))
+        whole_number("--hand", hand, 1, len(game.hand_actions))
     decisions, console = list(decisions_of(game, seat, hand)), Console(stderr=True)
     bar: dict[str, Any] = {
         "console": console,
@@ -65,7 +65,7 @@ def command(
 
 
 def _score_sheet(game: "Game") -> str:
-    lines, totals = ["Hand  Scores by team     Totals"], game._first_scores
+    lines, totals = ["Hand  Scores by team     Totals"], game.restarted().scores
     for number, scores in enumerate(game.hand_scores, 1):
         totals = tuple(total + score for total, score in zip(totals, scores, strict=True))
         lines.append(

@@ -31,7 +31,7 @@ def command(
             raise ValueError("--game and --rule go with neural; a checkpoint has its own rules.")
         if out.resolve() == Path(checkpoint).resolve():
             raise ValueError(f"{out} is the checkpoint itself. Choose another name.")
-        from shelem_training.launch import export_checkpoint
+        from shelem_training.export.writer import export_checkpoint
 
         export_checkpoint(Path(checkpoint), out)
     elif game is None:

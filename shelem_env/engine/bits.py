@@ -33,7 +33,7 @@ def highest(bits: int) -> int:
 
 def spread(out: NDArray[Any], at: int, bits: int) -> None:
     """Write the low `LANES` bits as zeros and ones into a contiguous array, in one store."""
-    out[at : at + LANES] = (int(bits) & 0xFFFF) >> np.arange(LANES) & 1
+    out[at : at + LANES] = ((int(bits) & 0xFFFF) >> np.arange(LANES)) & 1
 
 
 def _as_instruction(function: Any, emit: Any) -> None:
@@ -77,12 +77,12 @@ def nth(bits: int, n: int) -> int:
 def mix(seed: int, n: int) -> int:
     """The `n`th output of SplitMix64 from `seed`, cut to 63 bits. Seeded deals depend on it."""
     z = np.uint64(seed) + (np.uint64(n) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    z = (z ^ z >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ z >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return int(np.int64((z ^ z >> np.uint64(31)) >> np.uint64(1)))
+    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return int(np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(1)))
 
 
 @kernel
 def below(random: int, n: int) -> int:
     """Turn an output of `mix` into one of 0 to `n - 1`, for `n` up to 2**20."""
-    return (random >> 23) * n >> 40
+    return ((random >> 23) * n) >> 40

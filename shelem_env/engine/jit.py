@@ -23,7 +23,7 @@ def cache_folder() -> Path | None:
     kernel edited elsewhere.
     """
     digest = hashlib.sha256(numba.__version__.encode())
-    for source in sorted(Path(__file__).parent.glob("*.py")):
+    for source in sorted(Path(__file__).parent.rglob("*.py")):
         digest.update(source.read_bytes())
     root = Path(numba.config.CACHE_DIR or user_cache_path("shelem-env"))
     folder = root / digest.hexdigest()[:16]
@@ -75,6 +75,11 @@ def kernel(function: F) -> F:
         return cast(F, jit(function))
     finally:
         numba.config.CACHE_DIR = users_folder
+
+
+def in_python(function: F) -> F:
+    """A kernel's own body, for tables built at import and for whole NumPy arrays."""
+    return cast(F, getattr(function, "py_func", function))
 
 
 class Direct(Generic[F]):

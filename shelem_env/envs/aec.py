@@ -15,7 +15,7 @@ class CardEnv(Table, AECEnv):  # type: ignore[misc]
 
     def reset(self, seed: int | None = None, options: Mapping[str, Any] | None = None) -> None:
         """Start an episode. `options` may fix `dealer`, `deals` and `scores`."""
-        game = self._start(seed, options)
+        game = self.start(seed, options)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = self.rewards.copy()
         self.terminations = dict.fromkeys(self.agents, False)
@@ -55,12 +55,12 @@ class CardEnv(Table, AECEnv):  # type: ignore[misc]
         try:
             game.play(action)
         except IllegalActionError as refusal:
-            self._substitute(agent, refusal)
+            self.substitute(agent, refusal)
         self._cumulative_rewards[agent] = 0.0
         self._steps_left -= 1
-        if self._has_just_paid or len(game._hand_scores) > self._hands_paid:
-            self._pay(len(game._hand_scores))
-        turn = game._turn
+        if self._has_just_paid or game.hands_done > self._hands_paid:
+            self._pay(game.hands_done)
+        turn = game.turn
         if turn is None or not self._steps_left:
             self._finish()
         else:
@@ -72,13 +72,13 @@ class CardEnv(Table, AECEnv):  # type: ignore[misc]
         """Pay for a hand that has just ended, or clear what the last step paid."""
         self._has_just_paid, self._hands_paid = hands > self._hands_paid, hands
         if self._has_just_paid:
-            self.rewards = self._hand_rewards()
+            self.rewards = self.hand_rewards()
             self._accumulate_rewards()
         else:
             self.rewards = dict.fromkeys(self.agents, 0.0)
 
     def _finish(self) -> None:
-        is_terminated = self._is_terminated()
+        is_terminated = self.is_terminated()
         self.terminations = dict.fromkeys(self.agents, is_terminated)
         self.truncations = dict.fromkeys(self.agents, not is_terminated)
         self.agent_selection, self._steps_left = self.agents[0], 0

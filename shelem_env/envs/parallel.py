@@ -19,7 +19,7 @@ class ParallelCardEnv(Table, ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: Mapping[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
         """Start an episode. `options` may fix `dealer`, `deals` and `scores`."""
-        self._start(seed, options)
+        self.start(seed, options)
         self._steps = 0
         return self._observations(), self._infos()
 
@@ -29,23 +29,23 @@ class ParallelCardEnv(Table, ParallelEnv):  # type: ignore[misc]
         game, agents = self.game, self.agents
         if not agents or game.turn is None:
             raise RuntimeError(NOT_STARTED)
-        mover, hands = agents[game.turn], len(game._hand_scores)
+        mover, hands = agents[game.turn], game.hands_done
         if not isinstance(actions, Mapping) or mover not in actions:
             raise ValueError(f"it is {mover}'s turn, and {quote(actions)} has no action for it.")
         try:
             game.play(actions[mover])
         except IllegalActionError as refusal:
-            self._substitute(mover, refusal)
+            self.substitute(mover, refusal)
         self._steps += 1
-        is_scored = len(game._hand_scores) > hands
-        is_terminated = self._is_terminated()
+        is_scored = game.hands_done > hands
+        is_terminated = self.is_terminated()
         if game.is_over or self._steps == self.max_cycles:
             self.agents = []
         if self.render_mode == "human":
             self.render()
         return (
             self._observations(),
-            self._hand_rewards() if is_scored else dict.fromkeys(agents, 0.0),
+            self.hand_rewards() if is_scored else dict.fromkeys(agents, 0.0),
             dict.fromkeys(agents, is_terminated),
             dict.fromkeys(agents, not self.agents and not is_terminated),
             self._infos(),

@@ -106,13 +106,13 @@ class Table:
         except KeyError:
             raise unknown("agent", agent, self._seats) from None
         observation, mask = np.empty(self._size, _FLOAT32), np.empty(self._num_actions, _INT8)
-        _OBSERVE.call((self._game or self.game)._states, 0, seat, observation, mask)
+        _OBSERVE.call((self._game or self.game).states, 0, seat, observation, mask)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> NDArray[np.float32]:
         """The mover's observation and every hidden card, as `state_layout` names them."""
         state = np.empty(self.state_space.shape, _FLOAT32)
-        write_states(self.game._states, state[None])
+        write_states(self.game.states, state[None])
         return state
 
     def render(self) -> str | NDArray[np.uint8] | None:
@@ -121,7 +121,7 @@ class Table:
     def close(self) -> None:
         """There is nothing to release."""
 
-    def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> Game:
+    def start(self, seed: int | None, options: Mapping[str, Any] | None) -> Game:
         """Deal a new episode: `Game(seed=seed)`, or the next that follows from the last seed."""
         options = {} if options is None else options
         if not isinstance(options, Mapping):
@@ -145,22 +145,22 @@ class Table:
             self.render()
         return game
 
-    def _substitute(self, agent: str, refusal: IllegalActionError) -> None:
+    def substitute(self, agent: str, refusal: IllegalActionError) -> None:
         """Deal with an illegal action as `on_illegal` says."""
         if not self._episode.substitutes:
             raise refusal
-        self.game.play(substitute_at(self.game._states, 0))
+        self.game.play(substitute_at(self.game.states, 0))
         self.infos[agent] = {"illegal_actions": self.infos[agent]["illegal_actions"] + 1}
 
-    def _hand_rewards(self) -> dict[str, float]:
+    def hand_rewards(self) -> dict[str, float]:
         """What the hand just scored pays."""
-        states, pays_points = self.game._states, self._episode.pays_points
+        states, pays_points = self.game.states, self._episode.pays_points
         return {
             agent: float(reward_at(states, 0, seat, pays_points))
             for agent, seat in self._seats.items()
         }
 
-    def _is_terminated(self) -> bool:
+    def is_terminated(self) -> bool:
         """Whether the episode has reached its natural end, rather than a limit."""
         game = self.game
         return game.is_over and (not self._episode.is_match or game.winner is not None)

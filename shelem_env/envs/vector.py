@@ -14,13 +14,13 @@ from numpy.typing import ArrayLike, NDArray
 from ..engine.drivers import batch, tables
 from ..engine.drivers.memory import LEAD
 from ..engine.encoding.row import ROW_SIZE
-from ..engine.rules.state import KNOWLEDGE, NONE, Flags, Integers, Records
+from ..engine.rules.state import KNOWLEDGE, NONE, STATE, Flags, Integers, Records
 from ..errors import IllegalActionError, quote, whole_number
 from ..formats.layout import observation_size, state_size
 from ..formats.refusals import action_list, refusal
-from ..game import check_seed, new_tables
+from ..game import check_seed, new_tables, view_at
 from ..rules import Rules, make_rules
-from ..view import View, view_at
+from ..view import View
 from .episode import MAX_HANDS, Episode
 
 MAX_ENVS, MAX_THREADS = 2**24, 1024
@@ -98,15 +98,40 @@ class VectorEnv:
         if seed is not None:
             self._seed = check_seed(seed)
             self._episodes.fill(0)
-        batch.start_episodes(self._states, self._seed, self._episodes)
-        out = self._batch
-        for array in (out.rewards, out.done, out.truncated, out.substituted):
-            array.fill(0)
-        return self._refresh()
+        self._clear_results()
+        batch.start_episodes(self._tables())
+        return self._batch
 
-    def step(self, actions: ArrayLike) -> Batch:
-        """Make one action a table. If any is refused, no table changes."""
-        return self._step_some(self._everywhere, actions)
+    def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Batch:
+        """Make one action a table. If any is refused, no table changes.
+
+        With `where`, a mask, the other tables stand still and get no reward.
+        """
+        self._started()
+        indices = self._everywhere if where is None else np.flatnonzero(self._mask(where))
+        moves, kept = self._checked(indices, actions), self._tables()
+        if where is not None:
+            self._clear_results()
+        streams = where is None and kept.observation.nbytes > CACHED_BYTES
+        width = (LEAD + kept.observation.shape[1]) * streams
+        staged = np.empty((self._threads, width), np.float32)
+        if self._threads == 1:
+            batch.step_tables(kept, indices, moves, staged[0])
+            return self._batch
+        ends = [len(indices) * n // self._threads for n in range(self._threads + 1)]
+        mine, *others = [
+            (kept, indices[a:b], moves[a:b], staged[n]) for n, (a, b) in enumerate(pairwise(ends))
+        ]
+        pool = _pool(self._threads - 1, os.getpid())
+        jobs = [pool.submit(batch.step_tables, *share) for share in others]
+        try:
+            batch.step_tables(*mine)
+            for job in jobs:
+                job.result()
+        except BaseException:
+            wait(jobs)  # after Ctrl-C, nothing may go on writing to the tables
+            raise
+        return self._batch
 
     def state(self) -> NDArray[np.float32]:
         """[tables, n] in a new array, as `state_layout` names them: every card is shown."""
@@ -133,56 +158,56 @@ class VectorEnv:
             raise RuntimeError("the tables are not dealt yet: call reset() first.")
         return self._states
 
-    def _refresh(self) -> Batch:
-        """Rewrite the observations, masks and seats; needed after any direct edit of `_states`."""
-        out = self._batch
-        batch.show_tables(self._states, self._legal, out.observation, out.action_mask, out.seat)
-        return out
-
-    def _known(self, indices: Integers) -> Records:
-        """The movers' `Knowledge` at these tables, as `Bot._choose` takes it."""
+    def known(self, indices: Integers) -> Records:
+        """For this package: the movers' `Knowledge` at these tables, as `Bot.choose` takes it."""
         known = np.empty(len(indices), KNOWLEDGE)
-        tables.reveal_movers(self._started(), np.ascontiguousarray(indices, np.int64), known)
+        tables.reveal_movers(self._started(), self._everywhere[indices], known)
         return known
 
-    def _step_some(self, indices: Integers, actions: ArrayLike) -> Batch:
-        """Step these tables, which must exist and be distinct. Other rows stay as they were."""
-        states, episode, out = self._started(), self._episode, self._batch
-        indices = np.ascontiguousarray(indices, np.int64)
-        moves = self._checked(indices, actions)
-        rest = (
-            *(states, self._seed, self._episodes, episode.is_match, episode.pays_points),
-            *(self._legal, out.observation, out.action_mask, out.seat),
-            *(out.rewards, out.done, out.truncated, out.substituted),
-        )
-        streams = indices is self._everywhere and out.observation.nbytes > CACHED_BYTES
-        staged = np.empty((self._threads, (LEAD + out.observation.shape[1]) * streams), np.float32)
-        if self._threads == 1:
-            batch.step_tables(indices, moves, staged[0], *rest)
-            return out
-        ends = [len(indices) * n // self._threads for n in range(self._threads + 1)]
-        mine, *others = [
-            (indices[a:b], moves[a:b], staged[n], *rest) for n, (a, b) in enumerate(pairwise(ends))
-        ]
-        pool = _pool(self._threads - 1, os.getpid())
-        jobs = [pool.submit(batch.step_tables, *share) for share in others]
-        try:
-            batch.step_tables(*mine)
-            for job in jobs:
-                job.result()
-        except BaseException:
-            wait(jobs)  # after Ctrl-C, nothing may go on writing to the tables
-            raise
-        return out
+    def copied_states(self, indices: Integers) -> Records:
+        """For this package: the engine's records of these tables. Bytes are quickest to copy."""
+        rows = self._started().view(np.uint8).reshape(self.num_envs, -1).take(indices, 0)
+        return rows.view(STATE)[:, 0]
+
+    def set_scores(self, indices: Integers, totals: Integers) -> None:
+        """For this package: the totals before these tables' hands. It shows from the next step."""
+        for field in (self._states["totals"], self._states["public"]["scores"]):
+            field[indices, : self.rules.teams] = totals
+
+    def _tables(self) -> batch.Tables:
+        terms = self._seed, self._episode.is_match, self._episode.pays_points
+        return batch.Tables(self._states, *terms, self._episodes, self._legal, **vars(self._batch))
+
+    def _clear_results(self) -> None:
+        out = self._batch
+        for array in (out.rewards, out.done, out.truncated, out.substituted):
+            array.fill(0)
+
+    def _mask(self, where: ArrayLike) -> Flags:
+        mask = np.asarray(where)
+        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
+            raise ValueError(f"where must be {self.num_envs} bools, not {quote(where)}.")
+        return mask
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        """The engine's record may have had other fields when these tables were pickled."""
+        self.__dict__.update(saved)
+        self._states = new_tables(self.rules, self.num_envs)
+        for name in STATE.names or ():
+            if name != "public":
+                self._states[name] = saved["_states"][name]
+        for name in (STATE["public"].names or ())[1:]:  # all but the rules
+            self._states["public"][name] = saved["_states"]["public"][name]
 
     def _checked(self, indices: Integers, actions: ArrayLike) -> Integers:
         given = np.asarray(actions)
-        if given.shape != indices.shape:
+        if given.shape != (self.num_envs,):
             raise ValueError(
-                f"step takes {len(indices)} actions, one a table, not the shape {given.shape}."
+                f"step takes {self.num_envs} actions, one a table, not the shape {given.shape}."
             )
         if given.dtype.kind not in "iu":
             raise TypeError(f"actions must be integer ids, not {quote(str(given.dtype))}.")
+        given = given if indices is self._everywhere else given[indices]
         moves = given.astype(np.int64)  # a copy, since `actions` may be one of our own arrays
         if not self._episode.substitutes:
             place = batch.first_illegal(self._legal, indices, moves)

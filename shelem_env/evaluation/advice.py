@@ -33,7 +33,7 @@ class Advice:
 def network_of(bot: Bot, view: View) -> Model:
     """The network that plays moves out: the bot's own, or the shipped one if it has none."""
     if isinstance(bot, ModelBot):
-        return bot._model(view.rules)
+        return bot.model_for(view.rules)
     return shipped_model(view.rules)
 
 

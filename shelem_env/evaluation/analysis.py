@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..bots import Bot
-from ..bots.search.bot import burials_left, groups_of
+from ..bots.search.bot import groups_of
+from ..facts import cards_to_bury
 from ..game import Game
 from ..view import View
 from .advice import estimate, network_of, try_moves
@@ -42,11 +43,11 @@ def decisions_of(
 ) -> Iterator[Decision]:
     """The decisions at which there was a choice, of one seat and one hand if those are given."""
     past = game.decisions()
-    for hand_number, actions in enumerate(game._actions[:hand], 1):
+    for hand_number, actions in enumerate(game.hand_actions[:hand], 1):
         for number, (view, played) in zip(range(1, len(actions) + 1), past, strict=False):
             is_wanted = seat in (None, view.seat) and hand in (None, hand_number)
             if is_wanted and len(view.legal_actions()) > 1:
-                later = tuple(actions[number : number - 1 + burials_left(view)])
+                later = tuple(actions[number : number - 1 + cards_to_bury(view)])
                 yield Decision(hand_number, number, view, played, later)
 
 

@@ -11,6 +11,7 @@ from ..bots import BotError
 from ..engine.drivers.arena import COUNTS, LEDGER, first_illegal, make_moves, open_tables
 from ..engine.drivers.tables import reveal_movers
 from ..engine.heuristic.blunders import BLUNDERS, find_blunders
+from ..engine.rules.match import margins
 from ..engine.rules.state import KNOWLEDGE, MAX_ACTIONS, NONE, Doubles, Integers, Records
 from ..game import Game, new_tables
 from ..view import View
@@ -128,19 +129,19 @@ class Arena:
     def _ask(self, index: int, known: Records) -> Integers:
         entrant, start = self.contest.entrants[index], time.perf_counter()
         try:
-            actions = np.ascontiguousarray(self.bots[index]._choose(self.rules, known), np.int64)
+            actions = np.ascontiguousarray(self.bots[index].choose(self.rules, known), np.int64)
         except BotError:
             raise
         except Exception as error:  # such as a user's model whose graph fails
             for i in range(len(known) if len(known) > 1 else 0):  # to name the view, if one fails
                 self._ask(index, known[i : i + 1])
-            view = View(self.rules, known[:1].copy())
+            view = View(self.rules, known[:1])
             raise BotError(entrant.name, f"raised {error!r}.", view) from error
         if entrant.is_warm:  # the first call may load or compile
             self.timings[index] += time.perf_counter() - start, len(known)
         entrant.is_warm = True
         if (bad := first_illegal(known, actions)) != NONE:
-            view = View(self.rules, known[bad : bad + 1].copy())
+            view = View(self.rules, known[bad : bad + 1])
             raise BotError(entrant.name, f"played illegally: action {actions[bad]}.", view)
         return actions
 
@@ -151,8 +152,7 @@ class Arena:
         if self.schedule.is_matches:
             results = np.where(is_unfinished, self.schedule.even, states["winner"] == team)
         else:
-            own = states["result"][tables, team]
-            results = own - (states["result"].sum(axis=1) - own) / (teams - 1)
+            results = margins(states["result"][:, :teams])[tables, team]
         means = np.where(is_over, results, np.nan).reshape(-1, teams).mean(axis=1).tolist()
         main = len(means) - self.batch.asides
         counted = np.flatnonzero(is_over[: main * teams])

@@ -25,7 +25,7 @@ class Entrant:
 
     def __init__(self, spec: BotSpec, rules: Rules) -> None:
         self.spec, self.rules, self.bot = spec, rules, load_bot(spec, seed=0)
-        self.bot._check(rules)
+        self.bot.check(rules)
         self.name = os.fspath(spec) if isinstance(spec, str | os.PathLike) else type(spec).__name__
         self.is_warm = False
 
@@ -56,7 +56,7 @@ class Entrant:
         """The bot with its choices drawn from `seed`. One that the caller gave is left alone."""
         if not isinstance(self.bot, UserBot):
             bot = copy.copy(self.bot)
-            bot._reseed(seed)
+            bot.reseed(seed)
             return bot
         return load_bot(self.spec, seed=seed) if self.bot.is_seeded else self.bot
 
@@ -89,6 +89,6 @@ def side_specs(side: Side, rules: Rules) -> list[BotSpec]:
         specs = list(side) if isinstance(side, Sequence) else [side]
     if len(specs) not in (1, 2):
         raise ValueError(f"a side is one bot or a pair of partners, not {quote(side)}.")
-    if len(specs) == 2 and rules.players != 4:
+    if len(specs) > 1 and not rules.has_partners:
         raise ValueError(f"with {rules.players} players nobody has a partner: give one bot a side.")
     return specs

@@ -25,7 +25,7 @@ def _models_in(folder: str, options: dict[str, str], rules: Rules) -> list[BotSp
         spec = f"{path}{suffix}" if suffix else path
         bot = load_bot(spec)
         try:
-            bot._check(rules)
+            bot.check(rules)
             specs.append(spec)
         except ValueError as error:
             logger.warning("Left out: %s", error)
@@ -49,7 +49,7 @@ def _expand(spec: BotSpec, rules: Rules) -> list[BotSpec]:
 def enter(bots: Sequence[BotSpec], rules: Rules) -> list[Entrant]:
     """Load the bots, and give each a name of its own."""
     specs = [each for spec in bots for each in _expand(spec, rules)]
-    if not 2 <= len(specs) <= MAX_BOTS:
+    if not 1 < len(specs) <= MAX_BOTS:
         raise ValueError(f"a tournament takes 2 to {MAX_BOTS} bots, not {len(specs)}.")
     entrants, seen = [Entrant(spec, rules) for spec in specs], Counter[str]()
     for entrant in entrants:

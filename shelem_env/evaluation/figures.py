@@ -18,7 +18,7 @@ def span(interval: Sequence[float], game: str, is_matches: bool) -> str:
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return "-"
-    scale, unit = (1e6, "µs") if seconds < 1e-3 else (1e3, "ms") if seconds < 1 else (1, "s")
+    scale, unit = (1e6, "µs") if 1000 * seconds < 1 else (1e3, "ms") if seconds < 1 else (1, "s")
     return f"{seconds * scale:.1f} {unit}"
 
 

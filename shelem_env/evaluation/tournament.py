@@ -8,7 +8,7 @@ from os import PathLike
 import numpy as np
 
 from ..bots import BotSpec
-from ..engine.rules.state import Doubles
+from ..engine.rules.state import MAX_TEAMS, Doubles
 from ..rules import Rules
 from . import standings
 from .arena import Contest, Round, Tally
@@ -29,9 +29,11 @@ class RoundRobin:
     def __init__(self, schedule: Schedule, bots: int) -> None:
         self.schedule, self.bots, rules = schedule, bots, schedule.rules
         # One against two is not the mirror image of two against one.
-        self.rivals = list((permutations if rules.teams == 3 else combinations)(range(bots), 2))
+        self.rivals = list(
+            (permutations if rules.teams == MAX_TEAMS else combinations)(range(bots), 2)
+        )
         self.partners = list(combinations_with_replacement(range(bots), 2))
-        if rules.players < 4:
+        if not rules.has_partners:
             self.partners.clear()
         self.partner_deals = range(0, schedule.count, PARTNER_STRIDE)
 
@@ -56,7 +58,7 @@ class RoundRobin:
         versus = np.full((self.bots, self.bots, self.schedule.count), even)
         for (a, b), results in zip(self.rivals, against, strict=True):
             versus[a, b] = results
-            if self.schedule.rules.teams == 2:
+            if self.schedule.rules.teams < MAX_TEAMS:
                 versus[b, a] = 2 * even - results
         partnered = np.zeros((self.bots, self.bots, len(self.partner_deals)))
         for (a, b), results in zip(self.partners, beside, strict=True):
@@ -91,7 +93,7 @@ def tournament(
     )
     failures = outcome.failures
     standing = [bot for bot in range(len(entrants)) if bot not in failures]
-    if len(standing) < 2:
+    if len(standing) <= 1:
         raise next(iter(failures.values()))
 
     versus, partnered = plan.tables(outcome)

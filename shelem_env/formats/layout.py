@@ -3,7 +3,8 @@
 from functools import lru_cache
 from itertools import accumulate
 
-from ..engine.encoding.observation import RULE_BLOCK, TURNS_EACH
+from ..engine.encoding.observation import TURNS_EACH
+from ..engine.rules.options import RULE_BLOCK
 from ..engine.rules.state import PHASE_NAMES
 from ..rules import Rules, make_rules, rule_set
 
@@ -16,7 +17,7 @@ def _observation_widths(rules: Rules) -> dict[str, int]:
     if is_shelem:
         levels = int(sizes.top_bid - sizes.min_bid) // 5 + 1
         widths |= {"buried": cards, "widow": cards, "bids": players * levels, "passed": players}
-    elif players == 2:
+    elif rules.has_draw:
         widths |= dict.fromkeys(("buried", "offered", "draw_number"), cards)
         widths["draws"] = players * 2 * TURNS_EACH
     widths |= {"voids": 4 * players, "phase": len(PHASE_NAMES)}
@@ -43,7 +44,7 @@ def state_layout(rules: Rules | str) -> dict[str, slice]:
     rules = make_rules(rules)
     widths = _observation_widths(rules)
     widths |= {"hands": rules.players * widths["hand"], "aside": widths["hand"]}
-    if rules.players == 2:
+    if rules.has_draw:
         widths["stock"] = widths["hand"]
     return _slices(widths | {"seat": rules.players})
 

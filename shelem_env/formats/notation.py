@@ -85,6 +85,11 @@ def action_text(action: int) -> str:
     return ACTION_TEXTS[whole_number("an action id", action, 0, len(ACTION_TEXTS) - 1)]
 
 
+def move_text(action: int | None) -> str:
+    """The text of an entry of a view's history."""
+    return HIDDEN_TEXT if action is None else ACTION_TEXTS[action]
+
+
 def as_action(action: Any) -> int:
     """An id from text or from any integer type. The id may still be out of range."""
     if isinstance(action, str):

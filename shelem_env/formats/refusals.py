@@ -17,14 +17,14 @@ DUE = {
 
 def action_list(low: int, high: int) -> list[int]:
     """The engine's two words of actions as ascending ids."""
-    return members(int(low) | int(high) << FIRST_CALL)
+    return members(int(low) | (int(high) << FIRST_CALL))
 
 
 def cause(public: Public, private: Private, action: int) -> str:
     """Why the seat to move may not make a known action."""
     text = ACTION_TEXTS[action]
     if action in CARD_NUMBERS and public.phase in (BURY, PLAY):
-        if not private.hand >> CARD_NUMBERS[action] & 1:
+        if not (private.hand >> CARD_NUMBERS[action]) & 1:
             return "it is not in that hand"
         lead = CARD_TEXTS[members(public.leads & public.table)[0]]
         return f"{lead} was led and you must follow suit"

@@ -69,7 +69,7 @@ def _deal(
         deck[seat * sizes.dealt_size + i] = card
     for i, card in enumerate(lists["widow"][: sizes.widow_size]):
         deck[rules.players * sizes.dealt_size + i] = card
-    if rules.players == 2:
+    if rules.has_draw:
         first = 2 * FIRST_CARDS + 2 * (seat == dealer)
         places = [place + i for place in range(first, 52, 4) for i in range(2)]
         for place, card in zip(places, lists["drawn"], strict=False):

@@ -23,7 +23,7 @@ class Hint:
 
 
 def _choices(bot: Bot, view: View) -> list[Choice]:
-    known, shares = view._known[0], bot.policy(view)
+    known, shares = view.known[0], bot.policy(view)
     groups = defaultdict(list)
     for action in shares:
         card = CARD_NUMBERS.get(action)

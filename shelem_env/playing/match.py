@@ -8,9 +8,9 @@ from typing import Literal
 from ..engine.drivers import tables
 from ..engine.rules.state import Records
 from ..errors import IllegalActionError
-from ..game import Game
+from ..game import Game, view_at
 from ..rules import Rules, rule_set
-from ..view import View, view_at
+from ..view import View
 
 Outcome = Literal["thrown_in", "made", "failed", "sweep", "won", "kot"]
 
@@ -51,10 +51,11 @@ def _result(end: Moment) -> Result:
     if view.hakem is None:
         outcome = "thrown_in"
     elif end.rules.game == "hokm":
-        outcome, winner = "kot" if max(scores) > 1 else "won", scores.index(max(scores))
+        winner = scores.index(max(scores))
+        outcome = "kot" if view.tricks[winner] == sum(view.tricks) else "won"
     else:
         team = view.hakem % teams
-        points = view._public("points")[:teams]
+        points = list(view.points or ())
         points[team] = int(rule_set(end.rules)["top_bid"][0]) - points[1 - team]
         outcome = "failed" if scores[team] < 0 else "made" if view.tricks[1 - team] else "sweep"
         winner = 1 - team if outcome == "failed" else team
@@ -68,17 +69,17 @@ class Match:
     """A `Game` that also keeps each hand's last position, which `Game` deals over at once."""
 
     def __init__(self, game: Game) -> None:
-        self.game, self.rules = game._restarted(), game.rules
+        self.game, self.rules = game.restarted(), game.rules
         self.moves = 0
         self.results: list[Result] = []
         self._ends: list[Moment] = []
-        for hand in game._actions:
+        for hand in game.hand_actions:
             for action in hand:
                 self.play(action)
 
     def now(self) -> Moment:
-        hand = len(self.game._actions) - 1
-        return Moment(self.rules, self.game._states.copy(), hand, self.moves)
+        hand = len(self.game.hand_actions) - 1
+        return Moment(self.rules, self.game.states.copy(), hand, self.moves)
 
     def check(self, actions: Sequence[int]) -> None:
         """Refuse anything but one legal move, or several cards of one seat's burial."""
@@ -93,7 +94,7 @@ class Match:
         before = self.now()
         self.game.play(action)
         self.moves += 1
-        if len(self.game._hand_scores) == len(self.results):
+        if self.game.hands_done == len(self.results):
             return [self.now()]
         tables.try_play(before.states, 0, action)
         end = Moment(self.rules, before.states, before.hand, self.moves)
@@ -103,7 +104,7 @@ class Match:
 
     def replay(self, hand: int) -> Iterator[Moment]:
         """A finished hand, from the deal to its last card."""
-        end, actions = self._ends[hand], self.game._actions[hand]
+        end, actions = self._ends[hand], self.game.hand_actions[hand]
         states, first = end.states.copy(), end.moves - len(actions)
         states["totals"] = states["public"]["scores"]
         tables.redeal_at(states, 0)

@@ -1,12 +1,20 @@
 """What a seat sees at the table. It is made from a `View` alone, so it holds no hidden card."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..engine.rules.cards import DISCARD, KEEP, beats
-from ..engine.rules.hokm import ALL_DISCARDS, DRAWS, FIRST_CARDS, HAKEM_DISCARDS
-from ..engine.rules.state import HIDDEN
-from ..formats.notation import ACTION_TEXTS, CARD_NUMBERS, CARD_TEXTS, HIDDEN_TEXT, members
+from ..engine.rules.hokm import DRAWS, FIRST_CARDS
+from ..facts import cards_to_bury, last_trick
+from ..formats.notation import (
+    ACTION_TEXTS,
+    CARD_NUMBERS,
+    CARD_TEXTS,
+    TRUMP_NAMES,
+    members,
+    move_text,
+)
 from ..rules import rule_set
 from ..view import View
 
@@ -50,25 +58,21 @@ def card_texts(cards: int) -> list[str]:
     return [CARD_TEXTS[card] for card in members(cards)]
 
 
-def _text(action: int) -> str:
-    return HIDDEN_TEXT if action == HIDDEN else ACTION_TEXTS[action]
-
-
-def _taker(trick: list[tuple[int, int]], trump: int) -> int:
+def _taker(trick: list[tuple[int, int]], trump: str) -> int:
     taker, best = trick[0]
     for seat, action in trick[1:]:
-        if beats(CARD_NUMBERS[action], CARD_NUMBERS[best], trump):
+        if beats(CARD_NUMBERS[action], CARD_NUMBERS[best], TRUMP_NAMES.index(trump)):
             taker, best = seat, action
     return taker
 
 
-def _counts(view: View, history: list[tuple[int, int]]) -> list[int]:
+def _counts(view: View, history: Sequence[tuple[int, int | None]]) -> list[int]:
     sizes, hakem = rule_set(view.rules), view.hakem
     if view.rules.game == "hokm" and view.trump is None:
         dealt, extra = 0, FIRST_CARDS
     else:
         dealt, extra = int(sizes["dealt_size"][0]), int(sizes["widow_size"][0])
-    laid = Counter(seat for seat, action in history if action == HIDDEN or action in CARD_NUMBERS)
+    laid = Counter(seat for seat, action in history if action is None or action in CARD_NUMBERS)
     drawn = Counter(seat for seat, action in history if action in (KEEP, DISCARD))
     return [
         dealt + extra * (seat == hakem) + drawn[seat] - laid[seat]
@@ -76,22 +80,14 @@ def _counts(view: View, history: list[tuple[int, int]]) -> list[int]:
     ]
 
 
-def cards_to_bury(view: View) -> int:
-    """How many more cards the seat on turn must lay face down."""
-    if view.phase != "bury":
-        return 0
-    two_player = HAKEM_DISCARDS if view.turn == view.hakem else ALL_DISCARDS
-    return int((rule_set(view.rules)["widow_size"][0] or two_player) - view._public("burials"))
-
-
 def _face_down(view: View) -> int:
-    if view.rules.players == 2:
-        return int(2 * (DRAWS - view._public("draws")))
+    if view.rules.has_draw:
+        return int(2 * (DRAWS - view.known["public"]["draws"][0]))
     return int(rule_set(view.rules)["widow_size"][0]) if view.hakem is None else 0
 
 
 def _last_draw(view: View, calls: list[str | None]) -> tuple[str, str] | None:
-    private = view._known["private"]
+    private = view.known["private"]
     end = int(private["drawn_length"][0]) // 2 * 2
     if not end:
         return None
@@ -100,17 +96,13 @@ def _last_draw(view: View, calls: list[str | None]) -> tuple[str, str] | None:
 
 
 def scene_of(view: View) -> Scene:
-    players, private = view.rules.players, view._known["private"]
-    history = list(zip(view._public("by"), view._public("actions"), strict=True))
-    del history[view._public("length") :]
-    moves = [(seat, _text(action)) for seat, action in history]
+    players, history, taken = view.rules.players, view.history, last_trick(view)
+    buried = view.buried
+    moves = [(seat, move_text(None if action in buried else action)) for seat, action in history]
     auction = [move for move in moves if move[1].startswith(("bid", "pass"))]
     latest = dict(auction or [move for move in moves if move[1] in ("keep", "discard")])
     calls = [latest.get(seat) for seat in range(players)]
-    played = [move for move in history if move[1] in CARD_NUMBERS]
-    gathered = players * view._public("tricks_done")
-    last_trick = played[max(gathered - players, 0) : gathered]
-    offered = int(private["offered"][0])
+    offered = int(view.known["private"]["offered"][0])
     return Scene(
         seat=view.seat,
         phase=view.phase,
@@ -121,20 +113,20 @@ def scene_of(view: View) -> Scene:
         trump=view.trump,
         scores=view.scores,
         tricks=view.tricks,
-        points=view._public("points")[: view.rules.teams],
+        points=list(view.points or (0,) * view.rules.teams),
         counts=_counts(view, history),
         calls=calls,
         auction=auction,
         last_move=moves[-1] if moves else None,
-        trick=[(seat, _text(action)) for seat, action in played[gathered:]],
-        last_trick=[(seat, _text(action)) for seat, action in last_trick],
-        last_taker=_taker(last_trick, view._public("trump")) if last_trick else None,
+        trick=[(seat, ACTION_TEXTS[card]) for seat, card in view.trick],
+        last_trick=[(seat, ACTION_TEXTS[card]) for seat, card in taken],
+        last_taker=_taker(taken, view.trump) if taken and view.trump else None,
         face_down=_face_down(view),
         to_bury=cards_to_bury(view),
-        hand=card_texts(private["hand"][0]),
+        hand=[ACTION_TEXTS[card] for card in view.hand],
         legal=[ACTION_TEXTS[action] for action in view.legal_actions()],
-        widow=card_texts(private["widow"][0]),
-        buried=card_texts(private["buried"][0]),
+        widow=[ACTION_TEXTS[card] for card in view.widow],
+        buried=[ACTION_TEXTS[card] for card in view.buried],
         offered=CARD_TEXTS[offered] if offered >= 0 else None,
         last_draw=_last_draw(view, calls),
     )

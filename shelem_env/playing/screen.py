@@ -48,7 +48,7 @@ class Screen:
     def __init__(self, console: Console, rules: Rules) -> None:
         self._console, self._rules = console, rules
         self._seats = SEAT_NAMES[rules.players]
-        self._teams = ("Us", "Them") if rules.players == 4 else self._seats
+        self._teams = ("Us", "Them") if rules.has_partners else self._seats
 
     def say(self, *parts: Text | str | None, style: str = "") -> None:
         """Strings are printed as they are, never read as markup."""

@@ -59,7 +59,7 @@ class TerminalMatch:
         self._bots: dict[str, Bot] = {}
         for spec in {*self._specs, roster.adviser}:
             self._bots[spec] = load_bot(spec, seed=seed)
-            self._bots[spec]._check(game.rules)
+            self._bots[spec].check(game.rules)
 
     def run(self) -> bool:
         """Play until the match ends, which gives True, or until the person stops."""

@@ -45,7 +45,7 @@ class Worker:
 
     def knows(self, rules: Rules) -> bool:
         try:
-            self.bot._check(rules)
+            self.bot.check(rules)
         except ValueError:
             return False
         return True
@@ -114,7 +114,7 @@ class Lineup:
             name = (self.names(rules) or self.names())[0]
         if name not in self._workers:
             raise unknown("bot", name, self._workers)
-        self._workers[name].bot._check(rules)
+        self._workers[name].bot.check(rules)
         return self._workers[name]
 
     def warm_up(self) -> None:

@@ -9,6 +9,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from ..engine.rules.options import USUAL_TARGETS
 from ..rules import GAMES, make_rules
 from .career import career_of
 from .lobby import Lobby
@@ -97,7 +98,8 @@ router = APIRouter(prefix="/table", include_in_schema=False)
 @router.get("/lobby")
 async def offers(lobby: TheLobby, person: Person) -> Response:
     options = {game: rules.choices() for game, rules in GAMES.items()}
-    return JSONResponse({"options": options} | career_of(person, lobby.seatings.values()))
+    rules = {"options": options, "targets": USUAL_TARGETS}
+    return JSONResponse(rules | career_of(person, lobby.seatings.values()))
 
 
 @router.post("/bots")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import safetensors
@@ -15,8 +15,9 @@ from shelem_env.formats.documents import parse_document
 from shelem_env.formats.files import write_whole
 
 from .config import MAX_CONFIG_BYTES, Config, make_config
+from .model.network import Policy
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
 MAX_CHECKPOINT_BYTES = 2**31
 KEY = "shelem_env"
 
@@ -79,7 +80,8 @@ class Checkpoint:
         progress = Progress(
             whole_number("decisions", about["decisions"], 0, 2**62), about["seconds"]
         )
-        return cls(make_config(about["config"], str(path)), progress, tensors, str(path))
+        values = {"features": 1} | about["config"]  # format 1 had one feature set, and named none
+        return cls(make_config(values, str(path)), progress, tensors, str(path))
 
     def restore(self, targets: Mapping[str, Tensor]) -> None:
         """Copy saved tensors into the live ones of the same names."""
@@ -90,6 +92,22 @@ class Checkpoint:
         with torch.no_grad():
             for name, target in targets.items():
                 target.copy_(self.tensors[name])
+
+    def widened(self, targets: Mapping[str, Tensor]) -> "Checkpoint":
+        """With zero weights for the inputs that the targets' later feature set adds."""
+        tensors = dict(self.tensors)
+        for name in tensors.keys() & targets.keys():
+            if name.endswith("table_in.weight"):
+                added = max(0, targets[name].shape[1] - tensors[name].shape[-1])
+                tensors[name] = nn.functional.pad(tensors[name], (0, added))
+        return replace(self, tensors=tensors)
+
+    def policy(self) -> nn.Module:
+        """The module to export."""
+        policy = Policy(self.config.widest_rules, self.config.policy, self.config.features)
+        self.restore(named("policy", policy))
+        # MaskablePPO does not train the `value` and `holders` heads, so keep them out of exports.
+        return nn.Sequential(policy) if self.config.trainer == "sb3" else policy
 
     def weights_only(self) -> "Checkpoint":
         """Enough to export or fine-tune from, at a quarter of the size."""

@@ -1,7 +1,8 @@
 """Training configs: TOML files, checked before anything runs."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -18,6 +19,8 @@ from shelem_env.errors import quote, unknown
 from shelem_env.formats.assets import shipped
 from shelem_env.formats.documents import check_format, check_nesting, read_limited, too_deep
 from shelem_env.rules import Rules, house_rule_choices, make_rules
+
+from .feature_sets import LATEST, can_see
 
 CONFIG_FORMAT = 1
 MAX_CONFIG_BYTES = 64 * 2**10
@@ -76,6 +79,7 @@ class Config(Section):
     threads: Annotated[int, Field(ge=1, le=1024)] = 1
     compile: bool = False
 
+    features: Annotated[int, Field(ge=1, le=LATEST)] = LATEST
     policy: Shape = Shape()
     critic: Shape = Shape()
     init: str | None = None
@@ -115,7 +119,10 @@ class Config(Section):
     def _consistent(self) -> Self:
         rules = self.game_rules
         check_house_rules(rules, self.house_rules)
-        if self.partners and rules.players != 4:
+        for name in rules.choices():
+            if not can_see(self.features, name, value := getattr(rules, name)):
+                raise ValueError(f"feature set {self.features} has no input for {name}={value!r}.")
+        if self.partners and not rules.has_partners:
             raise ValueError(f"with {rules.players} players nobody has a partner; drop partners.")
         shares = (
             self.opponent_share * bool(self.opponents),
@@ -130,18 +137,34 @@ class Config(Section):
         return make_rules(self.game, self.rules)
 
     @property
+    def known_values(self) -> dict[str, list[Any]]:
+        """By entry of `house_rules`: the values that the run trains."""
+        return {
+            name: [value for value in values if can_see(self.features, name, value)]
+            for name, values in self.game_rules.choices().items()
+            if name in self.house_rules
+        }
+
+    @property
+    def drawn_rules(self) -> list[Rules]:
+        """The usual rules, then every other combination of the house rules."""
+        usual, known = self.game_rules, self.known_values
+        every = (dict(zip(known, values, strict=True)) for values in product(*known.values()))
+        return list(dict.fromkeys([usual, *(make_rules(usual, options) for options in every)]))
+
+    @property
     def widest_rules(self) -> Rules:
         """The rules that need the most action ids, which the network must have room for."""
         return widest(self.game_rules, self.house_rules)
 
 
-def check_house_rules(rules: Rules, names: Sequence[str]) -> None:
+def check_house_rules(rules: Rules, names: Collection[str]) -> None:
     for name in names:
         if name not in (known := house_rule_choices(rules)):
             raise unknown("entry in house_rules", name, known)
 
 
-def widest(rules: Rules, house_rules: Sequence[str]) -> Rules:
+def widest(rules: Rules, house_rules: Collection[str]) -> Rules:
     return make_rules(rules, {"no_trump_calls": True} if "no_trump_calls" in house_rules else {})
 
 

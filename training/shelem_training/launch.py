@@ -1,4 +1,4 @@
-"""What the commands call: start a run on one process or many, or export a checkpoint."""
+"""What the commands call: start a run on one process or many."""
 
 import multiprocessing
 import os
@@ -6,24 +6,20 @@ import signal
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 from shelem_env.bots import load_bot
 from shelem_env.bots.model import variant_name
-from shelem_env.errors import MissingExtraError
 from shelem_env.formats.assets import shipped
 
-from .checkpoint import Checkpoint, named
-from .config import Config
-from .export.writer import export_policy
-from .model.network import Policy
+from .checkpoint import Checkpoint
+from .config import Config, make_config
 from .ppo.trainer import Trainer
-from .run.folder import Run, last_checkpoint, stop_requests
+from .run.folder import Run, feature_set_of, last_checkpoint, stop_requests
 from .run.hardware import Hardware
+from .run.life import BaseTrainer
 from .run.ranks import LostRankError, Ranks
 
 Summary = dict[str, Any]
@@ -34,23 +30,18 @@ def train(config: Config, folder: Path, *, resume: bool = False) -> Summary | No
 
     Raises KeyboardInterrupt, with a checkpoint saved, if it is asked to stop.
     """
-    load_bot(config.eval_opponent)._check(config.game_rules)
+    load_bot(config.eval_opponent).check(config.game_rules)
+    if resume and "features" not in config.model_fields_set:
+        kept = {"features": feature_set_of(folder) or config.features}
+        config = make_config(config.model_dump() | kept, str(folder))
     config, init = _starting_point(config)
     try:
-        return (_train_sb3 if config.trainer == "sb3" else _train_ppo)(config, folder, init, resume)
+        return _train(config, folder, init, resume)
     except FloatingPointError as error:
         raise ValueError(
             f"training stopped because {error}. The last good checkpoint is kept in "
             f"{folder / 'checkpoints'}; try --resume with a lower learning_rate."
         ) from None
-
-
-def _train_sb3(config: Config, folder: Path, init: Checkpoint | None, resume: bool) -> Summary:
-    if not (find_spec("stable_baselines3") and find_spec("sb3_contrib")):
-        raise MissingExtraError("Training with Stable-Baselines3", "sb3")
-    with Run.open(folder, config, resume=resume) as run:
-        summary: Summary = import_module("shelem_training.sb3").train(config, run, init)
-    return summary
 
 
 def _starting_point(config: Config) -> tuple[Config, Checkpoint | None]:
@@ -71,15 +62,19 @@ def _starting_point(config: Config) -> tuple[Config, Checkpoint | None]:
     return config.model_copy(update=shapes), init
 
 
-def _train_ppo(
-    config: Config, folder: Path, init: Checkpoint | None, resume: bool
-) -> Summary | None:
+def _train(config: Config, folder: Path, init: Checkpoint | None, resume: bool) -> Summary | None:
     ranks = Ranks.from_torchrun()
     hardware = Hardware.choose(config, ranks.local_rank)
     is_launcher = "RANK" not in os.environ and not hardware.is_cuda
     if is_launcher:
         ranks = Ranks(size=min(config.processes, os.cpu_count() or 1))
-    trainer = Trainer(config, hardware, ranks, init)
+    trainer: BaseTrainer
+    if config.trainer == "sb3":
+        from .sb3.trainer import Sb3Trainer  # it says so if the extra is missing
+
+        trainer = Sb3Trainer(config, hardware, ranks, init)
+    else:
+        trainer = Trainer(config, hardware, ranks, init)
     with ExitStack() as stack:
         run = None
         if ranks.is_writer:
@@ -92,7 +87,7 @@ def _train_ppo(
             is_done = trainer.train(run, stop)
         if not is_done:
             raise KeyboardInterrupt
-        return run.finish(trainer.progress, trainer.networks.policy) if run else None
+        return run.finish(trainer.progress) if run else None
 
 
 @contextmanager
@@ -126,18 +121,3 @@ def _work(config: Config, ranks: Ranks, meeting_file: str) -> None:
         ranks.connected(hardware.device, meeting_file),
     ):
         trainer.train(None, Event())
-
-
-def export_checkpoint(source: Path, out: Path) -> None:
-    """Write a checkpoint's policy as ONNX, or its weights alone as a smaller checkpoint."""
-    checkpoint = Checkpoint.load(source)
-    config = checkpoint.config
-    if out.suffix.lower() == ".safetensors":
-        checkpoint.weights_only().save(out)
-        return
-    if config.trainer == "sb3":
-        policy = import_module("shelem_training.sb3").policy_of(checkpoint)
-    else:
-        policy = Policy(config.widest_rules, config.policy)
-        checkpoint.restore(named("policy", policy))
-    export_policy(policy, config.game_rules, out, house_rules=config.house_rules)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...engine.encoding.row import ROW_SIZE
-from ...engine.rules.state import NONE, Doubles, Integers, Records
+from ...engine.rules.state import Doubles, Integers, Records
 from ...engine.search.playouts import recall
 from ...engine.search.worlds import Sampler
 from ...formats.notation import CARD_NUMBERS
@@ -41,13 +41,11 @@ def _telling_steps(view: View) -> list[int]:
     The hakem's calls and the two-player draw rest on cards that were swapped, or on the order of
     the deal, so these are left to `holders`.
     """
-    history = zip(view._public("by"), view._public("actions"), strict=True)
     is_auction = view.rules.game == "shelem"
     return [
         step
-        for step, (seat, action) in enumerate(history)
-        if seat not in (view.seat, NONE)
-        and (action in CARD_NUMBERS or (is_auction and seat != view.hakem))
+        for step, (seat, action) in enumerate(view.history)
+        if seat != view.seat and (action in CARD_NUMBERS or (is_auction and seat != view.hakem))
     ]
 
 
@@ -71,14 +69,14 @@ class Beliefs:
 
     def __init__(self, model: Model, view: View, rng: np.random.Generator) -> None:
         self._model, self._rng = model, rng
-        self._actions: list[int] = view._public("actions")
+        self._actions = [action for _, action in view.history]
         self._passing: dict[int, float] = {}  # by step of the history: the share that it lets by
         holders = None
         if "holders" in model.outputs:
             self._passing = dict.fromkeys(_telling_steps(view), 1.0)
             holders = model.run(view.to_array()[None], "holders")[0][0]
             holders = holders ** (HOLDERS_POWER if self._passing else 1)
-        self._sampler = Sampler(view._known, holders)
+        self._sampler = Sampler(view.known, holders)
         self._draws = min(MOST_DRAWS, 1.12 ** len(self._passing))
 
     def draw_roughly(self, count: int) -> Records:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.rules.hokm import ALL_DISCARDS, HAKEM_DISCARDS
 from ...engine.rules.state import Integers, Records
 from ...engine.search.playouts import group_of_each
 from ...errors import quote, unknown
+from ...facts import cards_to_bury
 from ...game import check_seed
-from ...rules import Rules, rule_set
+from ...rules import Rules
 from ...view import View
 from ..base import Bot
 from ..model import Model
@@ -37,7 +37,7 @@ OPTIONS = ("worlds", "model", "seconds")
 def groups_of(view: View) -> Integers:
     """By action id: the one move that stands for all its equivalents, or -1 if it is illegal."""
     groups = np.empty(view.rules.num_actions, np.int64)
-    group_of_each(view._known, groups)
+    group_of_each(view.known, groups)
     return groups
 
 
@@ -50,17 +50,6 @@ def ranked_moves(model: Model, view: View) -> tuple[Integers, NDArray[Any]]:
     is_own = moves == groups[action[0]]
     order = np.lexsort((-shares, ~is_own))
     return np.where(is_own, action[0], moves)[order], shares[order]
-
-
-def burials_left(view: View) -> int:
-    """How many cards the seat on turn has still to lay face down."""
-    if view.phase != "bury":
-        return 0
-    if view.rules.game == "shelem":
-        return len(view.hand) - int(rule_set(view.rules)["hand_size"][0])
-    return (HAKEM_DISCARDS if view.seat == view.hakem else ALL_DISCARDS) - int(
-        view._public("burials")
-    )
 
 
 class SearchBot(ModelBot):
@@ -81,12 +70,12 @@ class SearchBot(ModelBot):
         super().__init__(model, seed)
         self.worlds, self.seconds = worlds, seconds
 
-    def _reseed(self, seed: int | None) -> None:
+    def reseed(self, seed: int | None) -> None:
         self._seed = check_seed(None) if seed is None else seed
 
-    def _choose(self, rules: Rules, known: Records) -> Integers:
-        model = self._model(rules)
-        views = (View(rules, known[i : i + 1].copy()) for i in range(len(known)))
+    def choose(self, rules: Rules, known: Records) -> Integers:
+        model = self.model_for(rules)
+        views = (View(rules, known[i : i + 1]) for i in range(len(known)))
         return np.array([self._search(model, view) for view in views], np.int64)
 
     def _budget(self, view: View) -> int:
@@ -96,7 +85,7 @@ class SearchBot(ModelBot):
         deadline = time.perf_counter() + self.seconds
         moves, shares = ranked_moves(model, view)
         # A burial's order is of no account, so only its last, most doubtful card is searched.
-        if len(moves) == 1 or burials_left(view) > 1:
+        if len(moves) == 1 or cards_to_bury(view) > 1:
             return int(moves[0])
         evidence = Evidence(view, shares[:MAX_CANDIDATES])
         budget = self._budget(view)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.encoding.row import ROW_SIZE, SEAT
+from ...engine.rules.match import margins
 from ...engine.rules.state import Doubles, Integers, Records
 from ...engine.search import playouts
 from ...engine.search.solver import new_solver
@@ -13,7 +14,7 @@ from ...rules import rule_set
 from ...view import View
 from ..model import Model
 from .beliefs import Beliefs, run_once_each
-from .stakes import margins, worths
+from .stakes import worths
 
 SOLVED_TRICKS, ALWAYS_SOLVED_TRICKS, PLAYED_TRICKS = 4, 2, 3
 """The solver plays the last four tricks, but the network the next three, short of the last two.
@@ -54,7 +55,7 @@ def play_out(
             foreseen[live] += taken * values[0]
             unforeseen[live] -= taken
     results = states["result"][:, : rules["teams"]]
-    luck = (1 - unforeseen) * margins(results, seat % rules["teams"]) - foreseen
+    luck = (1 - unforeseen) * margins(results)[..., seat % rules["teams"]] - foreseen
     return results.reshape(len(moves), len(worlds), -1), luck.reshape(len(moves), -1)
 
 
@@ -83,7 +84,7 @@ class Playouts:
         states, weights = self._beliefs.draw(worlds, deadline)
         view, team = self._view, self._view.seat % self._view.rules.teams
         results, luck = play_out(self._model, states, moves, first_solved_trick(view), deadline)
-        points, worth = margins(results, team), worths(view.rules, view.scores, results, team)
+        points, worth = margins(results)[..., team], worths(view.rules, view.scores, results, team)
         spread = points - points.mean()
         worth_of_a_point = (spread * worth).sum() / max((spread**2).sum(), 1)
         return Returns(points - luck, worth - worth_of_a_point * luck, weights)

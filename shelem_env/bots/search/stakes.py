@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from ...engine.rules.match import margins
 from ...engine.rules.state import Doubles
 from ...rules import Rules
 
@@ -11,12 +12,6 @@ SPREAD = {"shelem": 8.0, "hokm": 0.6}
 """By game: a lead of this times the root of the points that two teams still need is odds of e."""
 POINTS_SHARE = 0.1
 """The weight of plain points, so that a match that is as good as decided is still played well."""
-
-
-def margins(results: NDArray[np.int64], team: int) -> Doubles:
-    """A team's score less the mean of the others', for results of shape [..., teams]."""
-    mine = results[..., team]
-    return np.asarray(mine - (results.sum(axis=-1) - mine) / (results.shape[-1] - 1))
 
 
 def _scale(rules: Rules, totals: NDArray[np.int64]) -> Doubles:
@@ -37,4 +32,4 @@ def worths(rules: Rules, scores: tuple[int, ...], results: NDArray[np.int64], te
     before, teams = np.array(scores), rules.teams
     change = (_chances(rules, before + results) - _chances(rules, before))[..., team]
     in_points = change * _scale(rules, before) * teams**2 / (teams - 1)
-    return np.asarray((1 - POINTS_SHARE) * in_points + POINTS_SHARE * margins(results, team))
+    return np.asarray((1 - POINTS_SHARE) * in_points + POINTS_SHARE * margins(results)[..., team])

@@ -1,5 +1,7 @@
 """Episodes and their rewards, for one table or for many at once."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,6 +19,24 @@ from .memory import LEAD, prefetch_row, stream_row
 SHELEM_REWARD_UNIT = 165
 
 
+class Tables(NamedTuple):
+    """All that is kept of many tables. Each array has a row a table."""
+
+    states: Records
+    seed: int
+    is_match: bool
+    pays_points: bool
+    episodes: Integers  # how many it has started
+    legal: Integers  # the mover's actions, as two words
+    observation: Floats
+    action_mask: NDArray[np.int8]
+    seat: Integers
+    rewards: Floats
+    done: Flags
+    truncated: Flags
+    substituted: Flags
+
+
 @kernel
 def episode_seed(stream: int, episode: int) -> int:
     """A seed below 2**53, which any JSON reader holds exactly."""
@@ -28,7 +48,13 @@ def reward(state: State, seat: int, pays_points: bool) -> float:
     """What a seat gets for the hand just scored: its margin, or its share in the match's end."""
     rules = state.public.rules
     if pays_points:
-        return margin(state, seat) / (SHELEM_REWARD_UNIT if rules.game == SHELEM else 1)
+        own, total = (
+            state.result[team_of(rules, seat)],
+            state.result[0] + state.result[1] + state.result[2],
+        )
+        return float(margin(own, total, rules.teams)) / (
+            SHELEM_REWARD_UNIT if rules.game == SHELEM else 1
+        )
     if state.winner == NONE:
         return 0.0
     return 1.0 if state.winner == team_of(rules, seat) else -1.0
@@ -49,41 +75,29 @@ def substitute_at(states: Records, i: int) -> int:
 
 
 @kernel
-def start_episode(state: State, seed: int, i: int, episodes: Integers) -> None:
+def start_episode(tables: Tables, i: int) -> None:
     """Start table `i`'s next episode, whose cards depend on no other table."""
-    state.totals.fill(0)
-    start_match(state, episode_seed(mix(seed, i), episodes[i]), NONE)
-    episodes[i] += 1
+    tables.states[i].totals.fill(0)
+    start_match(tables.states[i], episode_seed(mix(tables.seed, i), tables.episodes[i]), NONE)
+    tables.episodes[i] += 1
 
 
 @kernel
-def start_episodes(states: Records, seed: int, episodes: Integers) -> None:
-    for i in range(len(states)):
-        start_episode(states[i], seed, i, episodes)
-
-
-@kernel
-def show_table(
-    state: State, i: int, legal: Integers, out: Floats, masks: NDArray[np.int8], seats: Integers
-) -> None:
-    """Write `out`, and row `i` of the others, for the seat to move.
-
-    `legal` keeps its actions as two words.
-    """
-    public = state.public
-    private = state.seats[public.turn]
+def show_table(tables: Tables, i: int, observation: Floats) -> None:
+    """Write the observation, and row `i` of the other arrays, for the seat to move."""
+    public = tables.states[i].public
+    private = tables.states[i].seats[public.turn]
     low, high = legal_actions(public, private)
-    legal[i, 0], legal[i, 1], seats[i] = low, high, public.turn
-    write_observation(public, private, out)
-    write_actions(low, high, masks[i])
+    tables.legal[i, 0], tables.legal[i, 1], tables.seat[i] = low, high, public.turn
+    write_observation(public, private, observation)
+    write_actions(low, high, tables.action_mask[i])
 
 
 @kernel
-def show_tables(
-    states: Records, legal: Integers, out: Floats, masks: NDArray[np.int8], seats: Integers
-) -> None:
-    for i in range(len(states)):
-        show_table(states[i], i, legal, out[i], masks, seats)
+def start_episodes(tables: Tables) -> None:
+    for i in range(len(tables.states)):
+        start_episode(tables, i)
+        show_table(tables, i, tables.observation[i])
 
 
 @kernel
@@ -91,7 +105,7 @@ def allows(legal: Integers, i: int, action: int) -> bool:
     if not 0 <= action < ACTION_COUNT:
         return False
     word = int(action >= FIRST_CALL)
-    return bool(legal[i, word] >> action - word * FIRST_CALL & 1)
+    return bool((legal[i, word] >> (action - word * FIRST_CALL)) & 1)
 
 
 @kernel
@@ -104,45 +118,29 @@ def first_illegal(legal: Integers, indices: Integers, actions: Integers) -> int:
 
 
 @kernel
-def step_tables(
-    indices: Integers,
-    actions: Integers,
-    staged: Floats,
-    states: Records,
-    seed: int,
-    episodes: Integers,
-    is_match: bool,
-    pays_points: bool,
-    legal: Integers,
-    out: Floats,
-    masks: NDArray[np.int8],
-    seats: Integers,
-    rewards: Floats,
-    done: Flags,
-    truncated: Flags,
-    substituted: Flags,
-) -> None:
+def step_tables(tables: Tables, indices: Integers, actions: Integers, staged: Floats) -> None:
     """Make `actions[k]` at table `indices[k]`, or a legal action in its place.
 
     Unless `staged` is empty, the indices must be consecutive, and observations go by `stream_row`.
     """
+    states = tables.states
     for k in range(len(indices)):
         i = indices[k]
         prefetch_row(states, indices[min(k + 2, len(indices) - 1)])
         state = states[i]
-        substituted[i] = not allows(legal, i, actions[k])
-        is_scored = play(state, substitute_at(states, i) if substituted[i] else actions[k])
-        for seat in range(rewards.shape[1]):
-            rewards[i, seat] = reward(state, seat, pays_points) if is_scored else 0.0
-        done[i] = is_scored and state.is_over != 0
-        truncated[i] = done[i] and is_match and state.winner == NONE
-        if done[i]:
-            start_episode(state, seed, i, episodes)
+        tables.substituted[i] = not allows(tables.legal, i, actions[k])
+        is_scored = play(state, substitute_at(states, i) if tables.substituted[i] else actions[k])
+        for seat in range(tables.rewards.shape[1]):
+            tables.rewards[i, seat] = reward(state, seat, tables.pays_points) if is_scored else 0.0
+        tables.done[i] = is_scored and state.is_over != 0
+        tables.truncated[i] = tables.done[i] and tables.is_match and state.winner == NONE
+        if tables.done[i]:
+            start_episode(tables, i)
         elif is_scored:
             next_hand(state)
-        show_table(state, i, legal, staged[LEAD:] if len(staged) else out[i], masks, seats)
+        show_table(tables, i, staged[LEAD:] if len(staged) else tables.observation[i])
         if len(staged):
-            stream_row(staged, out, i, indices[0], indices[-1])
+            stream_row(staged, tables.observation, i, indices[0], indices[-1])
 
 
 @kernel

@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from ..bits import below, count, lowest, mix, nth
 from ..encoding.observation import write_actions, write_state
-from ..encoding.row import option_flags
 from ..heuristic.player import heuristic_action
 from ..jit import kernel
-from ..rules.cards import action_card, card_action
+from ..rules.cards import FIRST_CALL, action_card, card_action
 from ..rules.choices import distinct_actions, equivalent_cards
 from ..rules.hand import legal_actions, pick_action
 from ..rules.match import play, start_match
@@ -26,7 +25,6 @@ from ..rules.state import (
     Private,
     Public,
     Records,
-    RuleSet,
     State,
     dtype_of,
 )
@@ -43,9 +41,6 @@ EXTRAS = SEATING + 2 * MAX_PLAYERS
 class Plan:
     """How hands are drawn."""
 
-    target: int
-    options: int  # the usual rules, as `option_flags`
-    house_options: int  # those that are flipped in some hands
     house_share: int
     score_share: int
     odd_share: int
@@ -70,6 +65,7 @@ class FinishedHand:
     is_plain: int
     hakem_team: int
     bid: int
+    is_sweep: int  # one team took every trick
     needed: Annotated[IntField, np.int64, MAX_TEAMS]
     result: Annotated[IntField, np.int64, MAX_TEAMS]
 
@@ -88,23 +84,18 @@ def draw(table: TrainingTable) -> int:
 
 
 @kernel
-def set_options(rules: RuleSet, flags: int) -> None:
-    rules.trump_by_lead, rules.made_scores_bid = flags & 1, flags >> 1 & 1
-    rules.sweep_doubles_bid, rules.double_penalty = flags >> 2 & 1, flags >> 3 & 1
-    rules.dealer_bids, rules.no_trump_calls = flags >> 4 & 1, flags >> 6 & 1
+def deal(state: State, table: TrainingTable, plan: Plan, rule_sets: Records) -> None:
+    """Start a hand under the first of `rule_sets`, or now and then another.
 
-
-@kernel
-def deal(state: State, table: TrainingTable, plan: Plan) -> None:
-    """Start a hand. Half of the drawn totals are within two hands of the target."""
-    rules, flipped = state.public.rules, 0
-    if plan.house_options and below(draw(table), PARTS) < plan.house_share:
-        while not flipped:
-            flipped = draw(table) & plan.house_options
-    set_options(rules, plan.options ^ flipped)
+    Half of the drawn totals are within two hands of the target.
+    """
+    rules, choice = state.public.rules, 0
+    if len(rule_sets) > 1 and below(draw(table), PARTS) < plan.house_share:
+        choice = 1 + below(draw(table), len(rule_sets) - 1)
+    state.public.rules = rule_sets[choice]
     is_scored = below(draw(table), PARTS) < plan.score_share
-    is_stretched = is_scored and rules.game != SHELEM  # Hokm's totals cannot be negative
-    rules.target = max(plan.target, plan.farthest) if is_stretched else plan.target
+    if is_scored and rules.game != SHELEM:  # Hokm's totals cannot be negative
+        rules.target = max(rules.target, plan.farthest)
     step, near = (5, 2 * rules.top_bid) if rules.game == SHELEM else (1, 5)
     for team in range(rules.teams):
         most = near if draw(table) & 1 else plan.farthest
@@ -114,7 +105,7 @@ def deal(state: State, table: TrainingTable, plan: Plan) -> None:
     table.odd_at = NONE
     if is_odd:
         table.odd_at = below(draw(table), 5) if rules.game == SHELEM else 0
-    table.is_plain = not (is_scored or is_odd or option_flags(state.public) != plan.options)
+    table.is_plain = not (is_scored or is_odd or choice)
     start_match(state, draw(table), NONE)
 
 
@@ -131,7 +122,7 @@ def any_equal(public: Public, private: Private, action: int, random: int) -> int
 @kernel
 def weakest_equal(public: Public, private: Private, action: int) -> int:
     """The member of the action's group that the policy offers."""
-    if not 0 <= action < 52:
+    if not 0 <= action < FIRST_CALL:
         return action
     return lowest(equivalent_cards(public, private, action) & distinct_actions(public, private)[0])
 
@@ -159,6 +150,9 @@ def report(state: State, table: TrainingTable, outcome: FinishedHand) -> None:
     public, rules = state.public, state.public.rules
     outcome.done, outcome.is_plain, outcome.bid = 1, table.is_plain, public.bid
     outcome.hakem_team = team_of(rules, public.hakem)
+    outcome.is_sweep = (
+        max(public.tricks[0], public.tricks[1], public.tricks[2]) == public.tricks_done
+    )
     for team in range(MAX_TEAMS):
         outcome.needed[team] = rules.target - public.scores[team]
         outcome.result[team] = state.result[team]
@@ -181,6 +175,7 @@ def write_decision(state: State, table: TrainingTable, plan: Plan, out: Floats) 
 @kernel
 def step_tables(
     plans: Records,
+    rule_sets: Records,
     states: Records,
     tables: Records,
     actions: NDArray[np.int64],
@@ -194,7 +189,7 @@ def step_tables(
         action, is_credited = int(actions[i]), actions[i] != NONE
         outcome.done = 0
         if action == NONE:
-            deal(state, table, plans[0])
+            deal(state, table, plans[0], rule_sets)
             action = own_move(state, table, masks[i])
         elif table.players[state.public.turn] == LEARNER:
             action = any_equal(state.public, state.seats[state.public.turn], action, draw(table))
@@ -203,7 +198,7 @@ def step_tables(
                 if is_credited:
                     report(state, table, outcome)
                 is_credited = False
-                deal(state, table, plans[0])
+                deal(state, table, plans[0], rule_sets)
             action = own_move(state, table, masks[i])
         write_decision(state, table, plans[0], decisions[i])
 

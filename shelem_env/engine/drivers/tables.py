@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..encoding.observation import write_mask, write_observation, write_state
 from ..jit import kernel
-from ..rules.hand import is_legal, legal_actions, start_hand
+from ..rules.hand import burials_left, is_legal, legal_actions, start_hand
 from ..rules.match import next_hand, play, start_match
 from ..rules.state import Floats, Knowledge, Records, State
 
@@ -80,6 +80,11 @@ def write_states(states: Records, out: Floats) -> None:
 @kernel
 def known_legal(known: Records, i: int) -> tuple[int, int]:
     return legal_actions(known[i].public, known[i].private)
+
+
+@kernel
+def known_burials_left(known: Records) -> int:
+    return burials_left(known[0].public)
 
 
 @kernel

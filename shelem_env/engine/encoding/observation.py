@@ -8,6 +8,7 @@ from ..jit import kernel
 from ..rules.cards import FIRST_CALL
 from ..rules.hand import legal_actions
 from ..rules.hokm import DRAWS, FIRST_CARDS
+from ..rules.options import RULE_BLOCK, USUAL_TARGETS
 from ..rules.seats import played_cards, seat_after, steps_to, team_of
 from ..rules.state import (
     HOKM,
@@ -23,11 +24,9 @@ from ..rules.state import (
     RuleSet,
     State,
 )
-from .row import option_flags
 
-SCORE_SCALE = (1165.0, 7.0)
+SCORE_SCALE = (float(USUAL_TARGETS["shelem"]), float(USUAL_TARGETS["hokm"]))
 """By game: totals are divided by this, and then squashed."""
-RULE_BLOCK = 16
 PHASES = len(PHASE_NAMES)
 TURNS_EACH = (DRAWS + 1) // 2
 
@@ -41,8 +40,8 @@ def put(out: Floats, at: int, bits: int, width: int) -> int:
     spread(out, at, bits)
     if width > LANES:
         spread(out, at + LANES, bits >> LANES)
-        spread(out, at + 2 * LANES, bits >> 2 * LANES)
-        spread(out, at + 3 * LANES, bits >> 3 * LANES)
+        spread(out, at + 2 * LANES, bits >> (2 * LANES))
+        spread(out, at + 3 * LANES, bits >> (3 * LANES))
     return at + width
 
 
@@ -74,7 +73,7 @@ def put_draw(public: Public, private: Private, out: Floats, at: int) -> int:
         seat = seat_after(public.rules, private.seat, steps)
         turns = (public.draws + (seat == public.hakem)) // 2
         at = put(out, at, public.calls[seat], TURNS_EACH)
-        at = put(out, at, ~public.calls[seat] & (1 << turns) - 1, TURNS_EACH)
+        at = put(out, at, ~public.calls[seat] & ((1 << turns) - 1), TURNS_EACH)
     return at
 
 
@@ -83,10 +82,10 @@ def put_position(public: Public, me: int, out: Floats, at: int) -> int:
     """The narrow blocks from `phase` to `led`, gathered last to first into one word."""
     rules = public.rules
     trumps = 7 if rules.game == HOKM else 4
-    bits = one_hot(public.led) << trumps | one_hot(public.trump)
+    bits = (one_hot(public.led) << trumps) | one_hot(public.trump)
     for seat in (public.taker, public.hakem, public.dealer, public.turn):
-        bits = bits << rules.players | seat_bit(rules, me, seat)
-    bits = bits << PHASES | 1 << public.phase
+        bits = (bits << rules.players) | seat_bit(rules, me, seat)
+    bits = (bits << PHASES) | (1 << public.phase)
     width = PHASES + 4 * rules.players + trumps + 4
     for start in range(0, 3 * LANES, LANES):
         if start < width:
@@ -117,11 +116,11 @@ def write_observation(public: Public, private: Private, out: Floats) -> int:
         levels = (rules.top_bid - rules.min_bid) // 5 + 1
         for steps in range(MAX_PLAYERS):
             at = put(out, at, public.calls[seat_after(rules, me, steps)], levels)
-        at = put(out, at, public.passed >> me | public.passed << players - me, players)
-    elif players == 2:
+        at = put(out, at, (public.passed >> me) | (public.passed << (players - me)), players)
+    elif rules.has_draw:
         at = put(out, at, private.buried, cards)
         at = put_draw(public, private, out, at)
-    voids = public.voids >> 4 * me | public.voids << 4 * (players - me)
+    voids = (public.voids >> (4 * me)) | (public.voids << (4 * (players - me)))
     at = put(out, at, voids, 4 * players)
     at = put_position(public, me, out, at)
     numbers = out[at:]
@@ -137,7 +136,7 @@ def write_observation(public: Public, private: Private, out: Floats) -> int:
     if rules.game == SHELEM:
         out[at + teams] = public.bid / rules.top_bid
         at += teams + 1
-    spread(out, at, option_flags(public) << 1)
+    spread(out, at, rules.flags)
     out[at] = squash(rules, rules.target)
     return at + RULE_BLOCK
 
@@ -149,9 +148,9 @@ def write_actions(low: int, high: int, mask: NDArray[np.int8]) -> None:
     for start in range(0, len(mask), LANES):
         at = min(start, last)
         if at < FIRST_CALL:
-            spread(mask, at, low >> at | (high & 0xFFFF) << min(FIRST_CALL - at, LANES))
+            spread(mask, at, (low >> at) | ((high & 0xFFFF) << min(FIRST_CALL - at, LANES)))
         else:
-            spread(mask, at, high >> at - FIRST_CALL)
+            spread(mask, at, high >> (at - FIRST_CALL))
 
 
 @kernel
@@ -182,9 +181,9 @@ def write_state(state: State, out: Floats) -> None:
         at = put(out, at, hand, rules.cards)
         aside &= ~hand
     for i in range(len(out) - at):
-        out[at + i] = aside >> i & 1 if i < rules.cards else 0
+        out[at + i] = (aside >> i) & 1 if i < rules.cards else 0
     at += rules.cards
-    if rules.players == 2:
+    if rules.has_draw:
         for place in range(2 * (DRAWS - public.draws)):
             card = int(state.deck[2 * (FIRST_CARDS + public.draws) + place])
             out[at + card] = (place + 1) / (2 * DRAWS)

@@ -28,13 +28,13 @@ def replay_action(states: Records, seat: int, action: int) -> int:
             return ILLEGAL
         action = 0
     elif public.phase == PLAY:
-        if card < 0 or not public.rules.deck >> card & 1:
+        if card < 0 or not (public.rules.deck >> card) & 1:
             return ILLEGAL
-        if not unseen_cards(public, private) >> card & 1:
+        if not (unseen_cards(public, private) >> card) & 1:
             return SEEN_ELSEWHERE
-        if ruled_out(public, public.turn) >> card & 1:
+        if (ruled_out(public, public.turn) >> card) & 1:
             return SHOWN_VOID
-    elif action < FIRST_CALL or not legal_calls(public) >> action - FIRST_CALL & 1:
+    elif action < FIRST_CALL or not (legal_calls(public) >> (action - FIRST_CALL)) & 1:
         return ILLEGAL
     advance(state, action)
     return FINE if is_possible(public, private) else NO_DEAL_FITS

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from ..bits import lowest
 from ..jit import kernel
 from ..rules.cards import card_action
+from ..rules.options import RULE_BLOCK
 from ..rules.state import (
     HIDDEN,
     MAX_ACTIONS,
@@ -20,39 +21,13 @@ from ..rules.state import (
 
 ROW_FORMAT = 1
 FORMAT, GAME, SEAT, DEALER, SCORES, RULES = 0, 1, 2, 3, 4, 8
-CARDS = RULES + 16
+CARDS = RULES + RULE_BLOCK
 WIDOW = CARDS + 20
 DRAWN = WIDOW + MAX_BURIED
 ACTIONS = DRAWN + MAX_DRAWN
 BY = ACTIONS + MAX_ACTIONS
 ROW_SIZE = BY + MAX_ACTIONS
-RULE_SLOTS = (
-    "target",
-    "players",
-    "trump_by",
-    "made_scores",
-    "sweep_scores",
-    "double_penalty",
-    "all_pass",
-    "jokers",
-    "no_trump_calls",
-)
 INT32_MAX = 2**31 - 1
-
-
-@kernel
-def option_flags(public: Public) -> int:
-    """The two-valued options as bits, in the order of RULE_SLOTS."""
-    rules = public.rules
-    return (
-        rules.trump_by_lead
-        | rules.made_scores_bid << 1
-        | rules.sweep_doubles_bid << 2
-        | rules.double_penalty << 3
-        | rules.dealer_bids << 4
-        | rules.jokers << 5
-        | rules.no_trump_calls << 6
-    )
 
 
 @kernel
@@ -65,16 +40,16 @@ def list_cards(cards: int, row: NDArray[np.int32], at: int) -> None:
 
 @kernel
 def write_row(public: Public, private: Private, row: NDArray[np.int32]) -> None:
-    rules, flags = public.rules, option_flags(public)
+    rules = public.rules
     row.fill(NONE)
     row[FORMAT], row[GAME] = ROW_FORMAT, rules.game
     row[SEAT], row[DEALER] = private.seat, public.dealer
     for i in range(RULES - SCORES):
         total = public.scores[i] if i < MAX_TEAMS else 0
         row[SCORES + i] = max(-INT32_MAX, min(INT32_MAX, total))
-    row[RULES], row[RULES + 1] = rules.target, rules.players
-    for i in range(CARDS - RULES - 2):
-        row[RULES + 2 + i] = flags >> i & 1
+    for i in range(RULE_BLOCK):
+        row[RULES + i] = rules.slots[i]
+    row[RULES] = rules.target
     list_cards(private.dealt, row, CARDS)
     list_cards(private.widow, row, WIDOW)
     for i in range(private.drawn_length):

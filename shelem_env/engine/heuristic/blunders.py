@@ -40,6 +40,7 @@ BLUNDERS = (
     "withheld_points",
     "impossible_bid",
 )
+IGNORED_SCORE, TRUMPED_PARTNER, DREW_TRUMPS, WITHHELD_POINTS, IMPOSSIBLE_BID = range(len(BLUNDERS))
 CHEAP_RAISE = 30
 """How far above the least bid a raise is still cheap."""
 
@@ -49,7 +50,7 @@ def ignores_score(public: Public, private: Private, action: int) -> bool:
     """Concedes the match for want of a cheap raise, or outbids when one trick would win it."""
     rules, seat = public.rules, private.seat
     if action == PASS:
-        is_last = public.passed >> seat_after(rules, seat, 2) & 1 == 1
+        is_last = (public.passed >> seat_after(rules, seat, 2)) & 1 == 1
         is_cheap = public.bid + 5 <= rules.min_bid + CHEAP_RAISE
         return is_last and is_cheap and loses_match_if_made(public, seat)
     team = team_of(rules, seat)
@@ -76,7 +77,7 @@ def is_impossible_bid(public: Public, private: Private, action: int) -> bool:
 def trumps_partner(public: Public, private: Private, card: int) -> bool:
     trumps = trump_cards(public)
     had_other = playable_cards(public, private) & ~trumps != 0
-    return trumps >> card & 1 == 1 and had_other and partner_has_trick(public, private)
+    return (trumps >> card) & 1 == 1 and had_other and partner_has_trick(public, private)
 
 
 @kernel
@@ -93,7 +94,7 @@ def losers(public: Public, private: Private, cards: int) -> int:
 @kernel
 def draws_partners_trumps(public: Public, private: Private, card: int) -> bool:
     trumps = trump_cards(public)
-    if public.table or public.rules.players != 4 or not trumps >> card & 1:
+    if public.table or not public.rules.has_partners or not (trumps >> card) & 1:
         return False
     return (
         unseen_cards(public, private) & trumps != 0
@@ -117,9 +118,9 @@ def find_blunders(known: Records, actions: NDArray[np.int64], found: NDArray[np.
     for i in range(len(known)):
         public, private, action = known[i].public, known[i].private, actions[i]
         if public.phase == BID:
-            found[i, 0] = ignores_score(public, private, action)
-            found[i, 4] = is_impossible_bid(public, private, action)
+            found[i, IGNORED_SCORE] = ignores_score(public, private, action)
+            found[i, IMPOSSIBLE_BID] = is_impossible_bid(public, private, action)
         elif public.phase == PLAY:
-            found[i, 1] = trumps_partner(public, private, action_card(action))
-            found[i, 2] = draws_partners_trumps(public, private, action_card(action))
-            found[i, 3] = withholds_points(public, private, action_card(action))
+            found[i, TRUMPED_PARTNER] = trumps_partner(public, private, action_card(action))
+            found[i, DREW_TRUMPS] = draws_partners_trumps(public, private, action_card(action))
+            found[i, WITHHELD_POINTS] = withholds_points(public, private, action_card(action))

@@ -25,7 +25,9 @@ from ..rules.cards import (
     power,
     suit_of,
 )
+from ..rules.hand import burials_left
 from ..rules.seats import team_of
+from ..rules.shelem import MADE_SCORES_BID, must_bid
 from ..rules.state import NONE, Private, Public
 from .odds import are_partners, count_above, loses_match_if_made
 
@@ -71,14 +73,14 @@ def bid_limit(public: Public, hand: int) -> float:
     """The most that these twelve cards are worth bidding."""
     trump, jokers = best_trump(public, hand), public.rules.jokers
     trumps = hand & cards_of(trump, NONE)
-    tops = trumps & (ACES | TWOS << KING | TWOS << QUEEN)
+    tops = trumps & (ACES | (TWOS << KING) | (TWOS << QUEEN))
     return (
         BASE_POINTS[jokers]
         + PER_TRUMP[jokers] * count(trumps)
         + PER_TOP_TRUMP[jokers] * count(tops)
         + PER_JOKER * count(hand & JOKERS)
         + PER_ACE[jokers] * count(hand & ACES)
-        + PER_KING[jokers] * count(hand & TWOS << KING)
+        + PER_KING[jokers] * count(hand & (TWOS << KING))
     )
 
 
@@ -87,11 +89,11 @@ def choose_bid(public: Public, private: Private) -> int:
     """The least bid, while the cards are worth it. A higher one would only add risk."""
     rules, seat = public.rules, private.seat
     least, limit = max(rules.min_bid, public.bid + 5), bid_limit(public, private.hand)
-    if rules.dealer_bids and count(public.passed) == rules.players - 1:
+    if must_bid(public):
         return bid_action(least)
     team = team_of(rules, seat)
     we_need, they_need = rules.target - public.scores[team], rules.target - public.scores[1 - team]
-    limit -= 2 * (rules.double_penalty + rules.made_scores_bid)
+    limit -= 2 * (rules.double_penalty + (rules.made_scores == MADE_SCORES_BID))
     if not public.bid:
         limit -= 10
     elif are_partners(public, public.bidder, seat):
@@ -110,7 +112,7 @@ def choose_burial(public: Public, private: Private) -> int:
     """Shelem: empty short suits, bank the tens and fives that could be lost, and keep winners."""
     hand, trump = private.hand, best_trump(public, private.hand | private.buried)
     others = public.rules.deck & ~(hand | private.buried)
-    left = public.rules.widow_size - public.burials
+    left = burials_left(public)
     choice, best, cards = NONE, -(10**6), hand
     while cards:
         card = lowest(cards)
@@ -118,7 +120,7 @@ def choose_burial(public: Public, private: Private) -> int:
         suit = suit_of(card, trump)
         held, above = hand & cards_of(suit, trump), count_above(others, card, trump)
         losers = count(held) - count(held >> highest(others & cards_of(suit, trump) | 1))
-        score = 25 * ((FIVES | TENS) >> card & 1) - power(card, trump)
+        score = 25 * (((FIVES | TENS) >> card) & 1) - power(card, trump)
         score -= 12 * losers + 2 * count(held)
         if losers <= left:
             score += 25
@@ -154,9 +156,9 @@ def choose_trump_lead(public: Public, private: Private) -> int:
     """The first card, where it names trump: the best trump of all, or else a worthless one."""
     hand = private.hand
     suit = hand & cards_of(best_trump(public, hand), NONE) or hand & PLAIN_CARDS
-    if hand >> RED_JOKER & 1:
+    if (hand >> RED_JOKER) & 1:
         return RED_JOKER
     if not public.rules.jokers and highest(suit) % 13 == ACE:
         return highest(suit)
     cheap = lowest(suit)
-    return lowest(suit ^ 1 << cheap) if card_points(1 << cheap) and count(suit) > 1 else cheap
+    return lowest(suit ^ (1 << cheap)) if card_points(1 << cheap) and count(suit) > 1 else cheap

@@ -34,7 +34,7 @@ def by_power(cards: int, suit: int, trump: int) -> int:
     """A suit's cards as a set of their places in it, so that a higher bit is a better card."""
     cards &= cards_of(suit, trump)
     if trump <= SARAS:
-        return cards >> 13 * suit & 0x1FFF | cards >> 52 << 13
+        return (cards >> (13 * suit)) & 0x1FFF | ((cards >> 52) << 13)
     places = 0
     while cards:
         places |= 1 << power(lowest(cards), trump)
@@ -45,13 +45,13 @@ def by_power(cards: int, suit: int, trump: int) -> int:
 @kernel
 def count_above(cards: int, card: int, trump: int) -> int:
     """How many of `cards` are of this card's suit, and better."""
-    return count(by_power(cards, suit_of(card, trump), trump) >> power(card, trump) + 1)
+    return count(by_power(cards, suit_of(card, trump), trump) >> (power(card, trump) + 1))
 
 
 @kernel
 def room(public: Public, seat: int, suit: int) -> float:
     """The places in a seat's hand that could hold the suit, weighted by what trump reveals."""
-    if public.voids >> 4 * seat + suit & 1:
+    if (public.voids >> (4 * seat + suit)) & 1:
         return 0.0
     places = float(public.rules.hand_size - count(public.played[seat]))
     if seat != public.hakem or not has_trumps(public):

@@ -5,13 +5,15 @@ from ..jit import kernel
 from ..rules.cards import card_points, cards_of, power, suit_of
 from ..rules.hokm import WINNING_TRICKS
 from ..rules.seats import seat_after, unseen_cards
-from ..rules.state import SHELEM, Private, Public
+from ..rules.state import MAX_TEAMS, SHELEM, Private, Public
 from ..rules.tricks import playable_cards
 from .odds import are_partners, by_power, partner_has_trick, rival_trumps, trick_chance, trump_cards
 from .styles import Style
 
 NEVER = 100.0
 """The penalty for a move that is made only when there is no other."""
+NEAR_THE_TOP = 2
+"""The most unseen cards above one that can still be promoted."""
 
 
 @kernel
@@ -52,8 +54,8 @@ def lead_bonus(public: Public, private: Private, card: int, theirs: float, style
     bonus, above = 0.0, count(out >> place)
     if above and mine > out:
         bonus -= style.underlead
-    if 1 <= above <= 2:
-        has_next = highest(mine & (1 << place) - 1) > highest(out & (1 << place) - 1)
+    if 1 <= above <= NEAR_THE_TOP:
+        has_next = highest(mine & ((1 << place) - 1)) > highest(out & ((1 << place) - 1))
         bonus += style.sequence if has_next else -style.exposed
     if suit == trump:
         if not theirs:
@@ -62,11 +64,11 @@ def lead_bonus(public: Public, private: Private, card: int, theirs: float, style
         if private.seat == public.hakem:
             return bonus + style.draw_trumps
         return bonus + (style.help_draw if is_attacker else style.defend_draw)
-    if not is_attacker and public.voids >> 4 * public.hakem + suit & 1:
+    if not is_attacker and (public.voids >> (4 * public.hakem + suit)) & 1:
         bonus += style.force
     if private.hand & trump_cards(public):
         bonus += style.short_lead / count(mine)
-    if public.rules.players == 4:
+    if public.rules.has_partners:
         partners = public.played[seat_after(public.rules, private.seat, 2)] & public.leads
         bonus += style.partners_suit if partners & cards_of(suit, trump) else 0.0
     return bonus + style.long_lead * count(mine) + (0.0 if above else style.cash)
@@ -76,10 +78,12 @@ def lead_bonus(public: Public, private: Private, card: int, theirs: float, style
 def thrift(public: Public, style: Style) -> float:
     """What later tricks count for, against the one in progress."""
     weight = style.thrift_following if public.table else style.thrift_leading
-    if count(public.table) == 1 and public.rules.players > 2:
+    if count(public.table) == 1 and not public.rules.has_draw:
         weight = style.thrift_second
     most = max(public.tricks[0], public.tricks[1], public.tricks[2])
-    can_end = most == WINNING_TRICKS - 1 and (public.rules.teams == 2 or most == public.tricks_done)
+    can_end = most == WINNING_TRICKS - 1 and (
+        public.rules.teams < MAX_TEAMS or most == public.tricks_done
+    )
     return weight * style.thrift_deciding if can_end else weight
 
 
@@ -101,7 +105,7 @@ def choose_card(public: Public, private: Private, style: Style) -> int:
         suit, place = suit_of(card, trump), power(card, trump)
         mine, out = by_power(private.hand, suit, trump), by_power(unseen, suit, trump)
         worth = suit_tricks(mine, out, hands, suit == trump, risk, style)
-        worth -= suit_tricks(mine ^ 1 << place, out, hands, suit == trump, risk, style)
+        worth -= suit_tricks(mine ^ (1 << place), out, hands, suit == trump, risk, style)
         points = point * card_points(1 << card)
         comes_home = suit_tricks(1 << place, out, hands, suit == trump, risk, style)
         score = trick_chance(public, private, card) * (stake + points) - later * worth

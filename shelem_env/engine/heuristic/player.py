@@ -33,7 +33,7 @@ def heuristic_action(public: Public, private: Private) -> int:
     elif public.trump == NONE:
         card = choose_trump_lead(public, private)
     else:
-        style = HOKM_STYLE if public.rules.players == 4 else SOLO_STYLE
+        style = HOKM_STYLE if public.rules.has_partners else SOLO_STYLE
         card = choose_card(public, private, SHELEM_STYLE if is_shelem else style)
     return card_action(card)
 

@@ -7,7 +7,7 @@ Only the jokers' action ids differ from their card numbers.
 import numpy as np
 
 from ..bits import count
-from ..jit import kernel
+from ..jit import in_python, kernel
 from .state import NONE
 
 FIVE, TEN, JACK, QUEEN, KING, ACE = 3, 8, 9, 10, 11, 12
@@ -20,11 +20,13 @@ FIRST_CALL = 52
 TRUMP_ID, PASS, BID_ID, JOKER_ID, HIGH_BID_ID, NO_TRUMP_ID = 52, 56, 57, 71, 73, 80
 KEEP, DISCARD = 83, 84
 ACTION_COUNT = 85
+HIGH_BID = 170
+"""The least bid that needs jokers."""
 
 ONE_SUIT = (1 << 13) - 1
 PLAIN_CARDS = (1 << 52) - 1
 JOKERS = 3 << BLACK_JOKER
-TWOS = 1 | 1 << 13 | 1 << 26 | 1 << 39
+TWOS = 1 | (1 << 13) | (1 << 26) | (1 << 39)
 FIVES, TENS, ACES = TWOS << FIVE, TWOS << TEN, TWOS << ACE
 TRICK_POINTS = 5
 
@@ -40,7 +42,7 @@ RANK_POWER = np.argsort(RANK_ORDER, axis=1)
 @kernel
 def cards_of(suit: int, trump: int) -> int:
     """The set of cards in a suit. Jokers belong to the trump suit."""
-    return ONE_SUIT << 13 * suit | (JOKERS if suit == trump else 0)
+    return (ONE_SUIT << (13 * suit)) | (JOKERS if suit == trump else 0)
 
 
 @kernel
@@ -66,8 +68,11 @@ def beats(card: int, best: int, trump: int) -> bool:
 @kernel
 def card_points(cards: int) -> int:
     """What a set of cards is worth in Shelem."""
-    jokers = 15 * (cards >> BLACK_JOKER & 1) + 20 * (cards >> RED_JOKER & 1)
+    jokers = 15 * ((cards >> BLACK_JOKER) & 1) + 20 * ((cards >> RED_JOKER) & 1)
     return 10 * count(cards & (ACES | TENS)) + 5 * count(cards & FIVES) + jokers
+
+
+CARD_POINTS = [in_python(card_points)(1 << card) for card in range(RED_JOKER + 1)]
 
 
 @kernel
@@ -85,12 +90,14 @@ def action_card(action: int) -> int:
 
 @kernel
 def bid_action(bid: int) -> int:
-    return BID_ID + (bid - 100) // 5 if bid <= 165 else HIGH_BID_ID + (bid - 170) // 5
+    return BID_ID + (bid - 100) // 5 if bid < HIGH_BID else HIGH_BID_ID + (bid - HIGH_BID) // 5
 
 
 @kernel
 def action_bid(action: int) -> int:
-    return 100 + 5 * (action - BID_ID) if action < JOKER_ID else 170 + 5 * (action - HIGH_BID_ID)
+    return (
+        100 + 5 * (action - BID_ID) if action < JOKER_ID else HIGH_BID + 5 * (action - HIGH_BID_ID)
+    )
 
 
 @kernel

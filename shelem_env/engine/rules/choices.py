@@ -18,18 +18,18 @@ def walk_groups(public: Public, private: Private, cards: int, member: int) -> tu
     live = unseen_cards(public, private) | public.table | private.hand
     weakest, found = cards & JOKERS, 1 << member if member >= BLACK_JOKER else 0
     for suit in range(4):
-        if not cards >> 13 * suit & 0x1FFF:
+        if not (cards >> (13 * suit)) & 0x1FFF:
             continue
         group = worth = 0
         for place in range(13):
-            bit = 1 << 13 * suit + int(RANK_ORDER[public.trump, place])
+            bit = 1 << (13 * suit + int(RANK_ORDER[public.trump, place]))
             if cards & bit:
                 points = card_points(bit) if public.rules.game == SHELEM else 0
                 if not group or points != worth:
                     weakest |= bit
                     group, worth = 0, points
                 group |= bit
-                if group >> member & 1:
+                if (group >> member) & 1:
                     found = group
             elif live & bit:
                 group = 0

@@ -15,6 +15,7 @@ from .cards import (
     suit_of,
 )
 from .hokm import ALL_DISCARDS, FIRST_CARDS, HAKEM_DISCARDS, deal_to, draw, hand_winner, offer_card
+from .options import VALUES
 from .seats import seat_after
 from .shelem import legal_bids, speak
 from .state import (
@@ -34,6 +35,8 @@ from .state import (
     State,
 )
 from .tricks import play_card, playable_cards
+
+TRUMP_BY_LEAD = VALUES["trump_by"].index("lead")
 
 
 @kernel
@@ -87,14 +90,14 @@ def legal_calls(public: Public) -> int:
     if public.phase == BID:
         return legal_bids(public)
     if public.phase == TRUMP:
-        return 15 | (7 << NO_TRUMP_ID - FIRST_CALL if public.rules.no_trump_calls else 0)
-    return 1 << KEEP - FIRST_CALL | 1 << DISCARD - FIRST_CALL if public.phase == DRAW else 0
+        return 15 | (7 << (NO_TRUMP_ID - FIRST_CALL) if public.rules.no_trump_calls else 0)
+    return (1 << (KEEP - FIRST_CALL)) | (1 << (DISCARD - FIRST_CALL)) if public.phase == DRAW else 0
 
 
 @kernel
 def as_actions(cards: int, calls: int) -> tuple[int, int]:
     """A set of action ids, as two words: those below FIRST_CALL, and the rest counted from it."""
-    return cards & PLAIN_CARDS, calls | cards >> BLACK_JOKER << JOKER_ID - FIRST_CALL
+    return cards & PLAIN_CARDS, calls | ((cards >> BLACK_JOKER) << (JOKER_ID - FIRST_CALL))
 
 
 @kernel
@@ -108,8 +111,8 @@ def legal_actions(public: Public, private: Private) -> tuple[int, int]:
 def is_legal(public: Public, private: Private, action: int) -> bool:
     low, high = legal_actions(public, private)
     if action < FIRST_CALL:
-        return action >= 0 and low >> action & 1 == 1
-    return action <= DISCARD and high >> action - FIRST_CALL & 1 == 1
+        return action >= 0 and (low >> action) & 1 == 1
+    return action <= DISCARD and (high >> (action - FIRST_CALL)) & 1 == 1
 
 
 @kernel
@@ -120,6 +123,16 @@ def pick_action(low: int, high: int, random: int) -> int:
 
 
 @kernel
+def burials_left(public: Public) -> int:
+    """How many more cards the seat on turn must lay face down."""
+    if public.phase != BURY:
+        return 0
+    if public.rules.game == SHELEM:
+        return public.rules.widow_size - public.burials
+    return (HAKEM_DISCARDS if public.turn == public.hakem else ALL_DISCARDS) - public.burials
+
+
+@kernel
 def bury(state: State, card: int) -> None:
     public = state.public
     private = state.seats[public.turn]
@@ -127,12 +140,13 @@ def bury(state: State, card: int) -> None:
     private.hand &= ~(1 << card)
     private.buried |= 1 << card
     public.burials += 1
+    if burials_left(public):
+        return
     if public.rules.game == SHELEM:
-        if public.burials == public.rules.widow_size:
-            public.phase = PLAY if public.rules.trump_by_lead else TRUMP
-    elif public.burials == HAKEM_DISCARDS:
+        public.phase = PLAY if public.rules.trump_by == TRUMP_BY_LEAD else TRUMP
+    elif public.turn == public.hakem:
         public.turn = public.dealer
-    elif public.burials == ALL_DISCARDS:
+    else:
         public.phase, public.turn = DRAW, public.hakem
         offer_card(state)
 
@@ -145,7 +159,7 @@ def name_trump(state: State, trump: int) -> None:
         public.led, public.turn = trump, seat_after(rules, public.hakem, 1)
     if rules.game != SHELEM:
         deal_all(state)
-        if rules.dealt_size < rules.hand_size:
+        if rules.has_draw:
             public.phase = BURY
 
 

@@ -3,7 +3,7 @@
 from ..jit import kernel
 from .cards import KEEP
 from .seats import seat_after, team_of
-from .state import NONE, PLAY, Private, Public, State
+from .state import MAX_TEAMS, NONE, PLAY, Private, Public, State
 
 FIRST_CARDS = 5
 WINNING_TRICKS = 7
@@ -43,7 +43,7 @@ def draw(state: State, action: int) -> None:
     kept, thrown = look_at(state, private, 1), private.offered
     if action == KEEP:
         kept, thrown = thrown, kept
-        public.calls[public.turn] |= 1 << public.draws // 2
+        public.calls[public.turn] |= 1 << (public.draws // 2)
     private.hand |= 1 << kept
     private.buried |= 1 << thrown
     private.offered = NONE
@@ -65,7 +65,7 @@ def hand_winner(public: Public) -> int:
         other = public.tricks[team - 1 if team else teams - 1]
         if mine == WINNING_TRICKS == public.tricks_done or mine > max(one, other) + left:
             return team
-        if teams == 3 and left == 0 and one == other > mine:
+        if teams == MAX_TEAMS and left == 0 and one == other > mine:
             return team
     return NONE
 

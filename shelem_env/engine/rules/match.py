@@ -1,12 +1,16 @@
 """A match: shuffling, scoring each hand, and passing the deal on."""
 
+from typing import Any
+
+import numpy as np
+
 from ..bits import below, lowest, mix
-from ..jit import kernel
+from ..jit import in_python, kernel
 from .hand import advance, start_hand
 from .hokm import score_hokm
 from .seats import seat_after, team_of
 from .shelem import score_shelem
-from .state import MAX_TEAMS, NONE, OVER, SHELEM, State
+from .state import MAX_TEAMS, NONE, OVER, SHELEM, Doubles, Integers, State
 
 
 @kernel
@@ -74,9 +78,12 @@ def next_hand(state: State) -> None:
 
 
 @kernel
-def margin(state: State, seat: int) -> float:
-    """The last hand's score for a seat's team, less the mean of the other teams'."""
-    teams = state.public.rules.teams
-    mine = state.result[team_of(state.public.rules, seat)]
-    total = state.result[0] + state.result[1] + state.result[2]
-    return float(mine - (total - mine) / (teams - 1))
+def margin(own: Any, total: Any, teams: int) -> Any:
+    """A team's score for a hand, less the mean of the other teams'."""
+    return own - (total - own) / (teams - 1)
+
+
+def margins(scores: Integers) -> Doubles:
+    """Every team's margin, for hands' scores of shape [..., teams]."""
+    total = scores.sum(axis=-1, keepdims=True)
+    return np.asarray(in_python(margin)(scores, total, scores.shape[-1]))

@@ -44,7 +44,7 @@ def ruled_out(public: Public, seat: int) -> int:
     """The cards of the suits that a seat has failed to follow."""
     cards = 0
     for suit in range(4):
-        if public.voids >> 4 * seat + suit & 1:
+        if (public.voids >> (4 * seat + suit)) & 1:
             cards |= cards_of(suit, public.trump)
     return cards
 
@@ -58,7 +58,7 @@ def is_possible(public: Public, private: Private) -> bool:
     for group in range(1, 1 << public.rules.players):
         needed = available = 0
         for seat in range(public.rules.players):
-            if group >> seat & 1 and seat != private.seat:
+            if (group >> seat) & 1 and seat != private.seat:
                 needed += public.rules.hand_size - count(public.played[seat])
                 available |= unseen & ~ruled_out(public, seat)
         if needed > count(available):

@@ -12,11 +12,20 @@ from .cards import (
     bid_action,
     card_points,
 )
+from .options import VALUES
 from .seats import seat_after, team_of
 from .state import BURY, NONE, OVER, Public, State
 
-JOKER_CALLS = (1 << HIGH_BID_ID - FIRST_CALL) - (1 << JOKER_ID - FIRST_CALL)
+JOKER_CALLS = (1 << (HIGH_BID_ID - FIRST_CALL)) - (1 << (JOKER_ID - FIRST_CALL))
 """The jokers' ids lie among the bids'."""
+DEALER_BIDS = VALUES["all_pass"].index("dealer_bids")
+MADE_SCORES_BID = VALUES["made_scores"].index("bid")
+DOUBLE_BID = VALUES["sweep_scores"].index("double_bid")
+
+
+@kernel
+def must_bid(public: Public) -> bool:
+    return public.rules.all_pass == DEALER_BIDS and count(public.passed) == public.rules.players - 1
 
 
 @kernel
@@ -24,10 +33,10 @@ def legal_bids(public: Public) -> int:
     """The set of calls open to the seat that speaks."""
     rules = public.rules
     least = bid_action(max(rules.min_bid, public.bid + 5)) - FIRST_CALL
-    bids = (2 << bid_action(rules.top_bid) - FIRST_CALL) - (1 << least) & ~JOKER_CALLS
-    if rules.dealer_bids and count(public.passed) == rules.players - 1:
+    bids = ((2 << (bid_action(rules.top_bid) - FIRST_CALL)) - (1 << least)) & ~JOKER_CALLS
+    if must_bid(public):
         return bids
-    return bids | 1 << PASS - FIRST_CALL
+    return bids | (1 << (PASS - FIRST_CALL))
 
 
 @kernel
@@ -38,7 +47,7 @@ def speak(state: State, action: int) -> None:
         public.passed |= 1 << public.turn
     else:
         public.bid, public.bidder = action_bid(action), public.turn
-        public.calls[public.turn] |= 1 << (public.bid - rules.min_bid) // 5
+        public.calls[public.turn] |= 1 << ((public.bid - rules.min_bid) // 5)
     passes = count(public.passed)
     if passes == rules.players:
         public.phase, public.turn = OVER, NONE
@@ -50,7 +59,7 @@ def speak(state: State, action: int) -> None:
         hakem.hand |= hakem.widow
     else:
         public.turn = seat_after(rules, public.turn, 1)
-        while public.passed >> public.turn & 1:
+        while (public.passed >> public.turn) & 1:
             public.turn = seat_after(rules, public.turn, 1)
 
 
@@ -59,11 +68,11 @@ def contract_score(public: Public, taken: int, swept: bool) -> int:
     """What the hakem's team scores, given its points and whether it took every trick."""
     rules, bid = public.rules, public.bid
     if swept:
-        return 2 * (bid if rules.sweep_doubles_bid else rules.top_bid)
+        return 2 * (bid if rules.sweep_scores == DOUBLE_BID else rules.top_bid)
     if bid == rules.top_bid:
         return -2 * bid
     if taken >= bid:
-        return bid if rules.made_scores_bid else taken
+        return bid if rules.made_scores == MADE_SCORES_BID else taken
     return -2 * bid if rules.double_penalty and 2 * taken < rules.top_bid else -bid
 
 

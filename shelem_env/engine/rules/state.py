@@ -4,10 +4,12 @@ What everyone has seen (`Public`) is stored apart from what each seat alone know
 Anything made for a seat takes those two and never a `State`, so it cannot show a hidden card.
 """
 
-from typing import Annotated, Any, get_args, get_type_hints
+from typing import TYPE_CHECKING, Annotated, Any, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .options import RULE_BLOCK, VALUES
 
 SHELEM, HOKM = 0, 1
 BID, BURY, TRUMP, DRAW, PLAY, OVER = range(6)
@@ -33,19 +35,12 @@ In Python, `states["public"]["turn"][0]` takes 0.3 µs and `states[0].public.tur
 
 
 class RuleSet:
-    """The options of a game, and the sizes that follow from them."""
+    """The sizes of a game, and under each option's name the index of its value."""
 
     game: int
     players: int
     teams: int
     target: int
-    trump_by_lead: int
-    made_scores_bid: int
-    sweep_doubles_bid: int
-    double_penalty: int
-    dealer_bids: int
-    jokers: int
-    no_trump_calls: int
     deck: int  # the set of cards in use
     cards: int  # the width of a plane of cards: 52, or 54 with jokers
     dealt_size: int  # cards dealt to each seat
@@ -53,6 +48,17 @@ class RuleSet:
     widow_size: int
     min_bid: int
     top_bid: int  # also the points in a hand
+    flags: int  # the set of the observation's flags
+    slots: Annotated[IntField, np.int8, RULE_BLOCK]  # the row's, but for the target
+    has_partners: np.int8
+    has_draw: np.int8
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, option: str) -> int: ...
+
+
+RuleSet.__annotations__ |= {name: np.int8 for name in VALUES if name != "players"}
 
 
 class Public:

@@ -27,7 +27,7 @@ def play_card(public: Public, private: Private, card: int) -> None:
         public.led, public.best, public.taker = suit, card, seat
     else:
         if suit != public.led:
-            public.voids |= 1 << 4 * seat + public.led
+            public.voids |= 1 << (4 * seat + public.led)
         if beats(card, public.best, public.trump):
             public.best, public.taker = card, seat
     public.table |= 1 << card

@@ -12,7 +12,7 @@ from ..rules.hand import is_legal, pick_action
 from ..rules.hokm import WINNING_TRICKS
 from ..rules.match import play
 from ..rules.shelem import score_shelem
-from ..rules.state import NONE, PLAY, SHELEM, Integers, Public, Records, State
+from ..rules.state import MAX_TEAMS, NONE, PLAY, SHELEM, Integers, Public, Records, State
 from .solver import Solver, can_take, load, most_units, sure_gain
 
 ModelRows = NDArray[np.int32]
@@ -45,7 +45,7 @@ def settle(state: State, solve_from: int, solver: Solver, table: Records) -> boo
     With three players there is no one best play, as a loser may choose the winner.
     """
     public = state.public
-    if public.phase != PLAY or public.table or public.rules.teams > 2:
+    if public.phase != PLAY or public.table or public.rules.teams == MAX_TEAMS:
         return False
     is_due = public.tricks_done >= solve_from
     if public.rules.game == SHELEM:

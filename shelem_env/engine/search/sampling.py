@@ -106,7 +106,7 @@ def draw_placings(
             placings[i, holder] |= 1 << card
             odds[i] *= weights[card, holder]
             unseen ^= 1 << card
-            a, b, c, d = a - (holder == 0), b - (holder == 1), c - (holder == 2), d - (holder == 3)
+            a, b, c, d = a - (holder == 0), b - (holder == 1), c - (holder == 2), d - (holder == 3)  # noqa: PLR2004
 
 
 @kernel
@@ -164,7 +164,7 @@ def stack_draw(public: Public, private: Private, placing: Integers, seed: int, s
             at, seen = 2 * (FIRST_CARDS + turn) + second, turn // 2 * 2 + second
             if is_mine and seen < private.drawn_length:
                 state.deck[at] = private.drawn[seen]
-            elif turn < public.draws and public.calls[other] >> turn // 2 & 1 != second:
+            elif turn < public.draws and (public.calls[other] >> (turn // 2)) & 1 != second:
                 kept = lay(state, at, 1, kept, seed)
             else:
                 aside = lay(state, at, 1, aside, seed)
@@ -181,7 +181,7 @@ def build_worlds(known: Records, placings: Integers, seed: int, states: Records)
     public, private = known[0].public, known[0].private
     for i in range(len(states)):
         state, stream = states[i], mix(seed, i)
-        if public.rules.players == 2:
+        if public.rules.has_draw:
             buried = stack_draw(public, private, placings[i], stream, state)
         else:
             buried = stack_deal(public, private, placings[i], stream, state)
@@ -195,5 +195,5 @@ def build_worlds(known: Records, placings: Integers, seed: int, states: Records)
                 action = card_action(int(private.burial[count(state.seats[private.seat].buried)]))
             elif action == HIDDEN:
                 card = nth(buried, below(mix(stream, 200 + step), count(buried)))
-                action, buried = card_action(card), buried ^ 1 << card
+                action, buried = card_action(card), buried ^ (1 << card)
             play(state, action)

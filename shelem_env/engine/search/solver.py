@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..bits import count, highest, lowest, mix
 from ..jit import kernel
-from ..rules.cards import TRICK_POINTS, card_points, power, suit_of
+from ..rules.cards import SARAS, TRICK_POINTS, card_points, power, suit_of
 from ..rules.seats import seat_after, team_of
 from ..rules.state import MAX_PLAYERS, NONE, SHELEM, IntField, Records, RuleSet, State, dtype_of
 
@@ -70,12 +70,12 @@ def new_solver() -> tuple[Records, Records]:
 
 @kernel
 def lane(suit: int) -> int:
-    return 0 if suit == NONE else LANE << 16 * suit
+    return 0 if suit == NONE else LANE << (16 * suit)
 
 
 @kernel
 def is_ours(solver: Solver, seat: int) -> int:
-    return solver.side >> seat & 1
+    return (solver.side >> seat) & 1
 
 
 @kernel
@@ -135,7 +135,7 @@ def list_moves(solver: Solver, frame: Frame) -> None:
         if (
             last >> 4 != card >> 4
             or solver.worth[last] != solver.worth[card]
-            or others & (1 << card) - (1 << last)
+            or others & ((1 << card) - (1 << last))
         ):
             move, at = 64 * promise(solver, frame, card) + card, frame.untried
             while at and frame.moves[at - 1] > move:
@@ -153,7 +153,7 @@ def sure_gain(solver: Solver, side: int) -> int:
     for seat in range(solver.rules.players):
         if is_ours(solver, seat) != side:
             foes |= solver.hands[seat] & masters
-    masters &= -1 << highest(foes) + 1
+    masters &= -1 << (highest(foes) + 1)
     tricks = points = 0
     for seat in range(solver.rules.players):
         tricks = max(tricks, count(solver.hands[seat] & masters))
@@ -171,11 +171,11 @@ def write_key(solver: Solver, frame: Frame) -> None:
         while cards:
             card = lowest(cards)
             cards &= cards - 1
-            holder = (odd >> card & 1) + 2 * (high >> card & 1)
-            word = word << 4 | holder << 2 | min(int(solver.worth[card]), 3)
+            holder = ((odd >> card) & 1) + 2 * ((high >> card) & 1)
+            word = (word << 4) | (holder << 2) | min(int(solver.worth[card]), 3)
         frame.key[suit] = word
     # `left` tells one joker from the other.
-    frame.key[4] = frame.left << 12 | solver.side << 8 | solver.trump + 1 << 4 | frame.turn
+    frame.key[4] = (frame.left << 12) | (solver.side << 8) | ((solver.trump + 1) << 4) | frame.turn
 
 
 @kernel
@@ -229,7 +229,7 @@ def try_next(solver: Solver, frame: Frame, after: Frame) -> None:
     frame.untried -= 1
     frame.card = card = frame.moves[frame.untried] % 64
     solver.hands[frame.turn] ^= 1 << card
-    after.need, after.left, after.table = frame.need, frame.left, frame.table | 1 << card
+    after.need, after.left, after.table = frame.need, frame.left, frame.table | (1 << card)
     after.led = card >> 4 if frame.led == NONE else frame.led
     after.best, after.taker = frame.best, frame.taker
     after.turn = seat_after(solver.rules, frame.turn, 1)
@@ -284,7 +284,7 @@ def load(solver: Solver, state: State, team: int) -> int:
     """Set up a table whose cards are being played, with trump known. Gives the units left."""
     public, root = state.public, solver.stack[0]
     solver.rules, solver.side = public.rules, 0
-    solver.trump = public.trump if public.trump < 4 else NONE
+    solver.trump = public.trump if public.trump < SARAS else NONE
     cards = root.table = load_cards(solver, public.table, public.trump)
     for seat in range(MAX_PLAYERS):
         solver.hands[seat] = load_cards(solver, state.seats[seat].hand, public.trump)

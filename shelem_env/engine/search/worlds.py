@@ -47,6 +47,6 @@ def _checked(holders: ArrayLike, cards: int) -> Doubles:
     shares = np.asarray(holders, np.float64)
     if shares.shape not in ((cards, HOLDERS), (MAX_CARDS, HOLDERS)):
         raise ValueError(f"holders must have the shape {(cards, HOLDERS)}, not {shares.shape}.")
-    if not ((shares >= 0) & (shares <= 1.001)).all():
+    if not ((shares >= 0) & (shares <= 1 + LEAST_SHARE)).all():
         raise ValueError("holders must be chances from 0 to 1.")
     return shares

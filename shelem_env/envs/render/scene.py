@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ...engine.rules.cards import DISCARD, KEEP, PASS
 from ...engine.rules.state import NONE
-from ...formats.notation import ACTION_TEXTS, CARD_NUMBERS, SUIT_NAMES, TRUMP_NAMES, members
+from ...facts import last_trick
+from ...formats.notation import ACTION_TEXTS, CARD_NUMBERS, SUIT_NAMES, TRUMP_NAMES
 from ...game import Game
 from ...rules import Rules
 from ...view import View
@@ -44,7 +44,7 @@ def view_scene(view: View) -> Tableau:
 
 def game_scene(game: Game) -> Tableau:
     """The table with every card face up."""
-    rules, state = game.rules, game._states[0]
+    rules, state = game.rules, game.states[0]
     dealt = rules.players * int(state.public.rules.dealt_size)
     piles = {}
     if rules.game == "shelem" and game.hakem is None:
@@ -61,28 +61,23 @@ def _scene(
     views: list[View], heading: str, totals: Sequence[int], ending: str, piles: dict[str, list[int]]
 ) -> Tableau:
     view = views[0]
-    rules, public = view.rules, view._known[0].public
-    privates = [seen._known[0].private for seen in views]
-    piles["On offer"] = [int(private.offered) for private in privates if private.offered != NONE]
-    buried = sorted(card for private in privates for card in members(private.buried))
+    rules, offers = view.rules, (int(seen.known["private"]["offered"][0]) for seen in views)
+    piles["On offer"] = [card for card in offers if card != NONE]
+    buried = sorted(CARD_NUMBERS[card] for seen in views for card in seen.buried)
     piles["Buried" if rules.game == "shelem" else "Discarded"] = buried
-    length = public.length
-    history = list(zip(public.by[:length].tolist(), public.actions[:length].tolist(), strict=True))
-    plays = [(seat, CARD_NUMBERS[action]) for seat, action in history if action in CARD_NUMBERS]
-    done = rules.players * int(public.tricks_done)
     task = _TASKS.get(view.phase, "play")
     return Tableau(
         rules=rules,
         heading=f"{heading}, to {rules.target}",
         status=ending if view.turn is None else f"Seat {view.turn} to {task}",
         facts=_facts(view),
-        teams=[_team_line(rules, public, team, totals[team]) for team in range(rules.teams)],
+        teams=[_team_line(view, team, totals[team]) for team in range(rules.teams)],
         turn=view.turn,
-        notes=[_notes(view, history, seat) for seat in range(rules.players)],
-        hands={int(private.seat): members(private.hand) for private in privates},
+        notes=[_notes(view, seat) for seat in range(rules.players)],
+        hands={seen.seat: [CARD_NUMBERS[card] for card in seen.hand] for seen in views},
         piles={name: cards for name, cards in piles.items() if cards},
-        trick=plays[done:],
-        last_trick=plays[max(done - rules.players, 0) : done],
+        trick=[(seat, CARD_NUMBERS[card]) for seat, card in view.trick],
+        last_trick=[(seat, CARD_NUMBERS[card]) for seat, card in last_trick(view)],
     )
 
 
@@ -96,19 +91,19 @@ def _facts(view: View) -> list[str]:
 
 
 def _team_name(rules: Rules, team: int) -> str:
-    return f"Team {team}" if rules.players > rules.teams else f"Seat {team}"
+    return f"Team {team}" if rules.has_partners else f"Seat {team}"
 
 
-def _team_line(rules: Rules, public: Any, team: int, total: int) -> str:
-    seats = f" (seats {team}, {team + 2})" if rules.players > rules.teams else ""
-    points = f", points {public.points[team]}" if rules.game == "shelem" else ""
-    return f"{_team_name(rules, team)}{seats}: total {total}, tricks {public.tricks[team]}{points}"
+def _team_line(view: View, team: int, total: int) -> str:
+    seats = f" (seats {team}, {team + 2})" if view.rules.has_partners else ""
+    taken = f"tricks {view.tricks[team]}" + (f", points {view.points[team]}" if view.points else "")
+    return f"{_team_name(view.rules, team)}{seats}: total {total}, {taken}"
 
 
-def _notes(view: View, history: list[tuple[int, int]], seat: int) -> list[str]:
+def _notes(view: View, seat: int) -> list[str]:
     roles = {"dealer": view.dealer, "hakem": view.hakem}
     notes = [role for role, holder in roles.items() if holder == seat]
-    said = [action for by, action in history if by == seat and action >= PASS]
+    said = [action for by, action in view.history if by == seat and action and action >= PASS]
     if said and view.phase in ("bid", "draw"):
         words = {PASS: "passed", KEEP: "kept", DISCARD: "discarded"}
         notes.append(words.get(said[-1]) or ACTION_TEXTS[said[-1]].replace(":", " "))

@@ -1,7 +1,7 @@
 """From a view's row to its observation and mask, in tensor operations that export to ONNX.
 
-This is the one thing written twice: the tests hold it equal to the engine's kernels. It covers
-seats on turn only, and relies on that: the seat itself took the last trick if nothing is led.
+The tests hold this equal to the engine's kernels. It covers seats on turn only, and relies on
+that: the seat itself took the last trick if nothing is led.
 """
 
 from collections.abc import Callable
@@ -11,9 +11,20 @@ import torch
 from torch import Tensor, nn
 
 from shelem_env.engine.encoding import row
-from shelem_env.engine.encoding.observation import RULE_BLOCK, TURNS_EACH
-from shelem_env.engine.rules.cards import DISCARD, KEEP, PASS, RANK_POWER
+from shelem_env.engine.encoding.observation import TURNS_EACH
+from shelem_env.engine.rules.cards import (
+    BLACK_JOKER,
+    CARD_POINTS,
+    DISCARD,
+    KEEP,
+    PASS,
+    RANK_POWER,
+    SARAS,
+)
+from shelem_env.engine.rules.hand import TRUMP_BY_LEAD
 from shelem_env.engine.rules.hokm import ALL_DISCARDS, DRAWS
+from shelem_env.engine.rules.options import PLACES, RULE_BLOCK
+from shelem_env.engine.rules.shelem import DEALER_BIDS
 from shelem_env.engine.rules.state import (
     BID,
     BURY,
@@ -28,7 +39,7 @@ from shelem_env.formats.layout import observation_layout
 from shelem_env.formats.notation import ACTION_TEXTS, CARD_NUMBERS, TRUMP_NAMES
 from shelem_env.rules import Rules
 
-from ..model.sizes import CARD_WORTH, Sizes, look_up, pick
+from ..model.sizes import Sizes, look_up, pick
 
 Blocks = dict[str, Tensor]
 
@@ -69,12 +80,14 @@ class Decoder(nn.Module):
     suit_of: Tensor
     power_of: Tensor
     worth: Tensor
+    flag_slots: Tensor
+    flag_values: Tensor
 
     def __init__(self, rules: Rules) -> None:
         super().__init__()
         self.sizes = sizes = Sizes.of(rules)
         self.blocks = list(observation_layout(rules))
-        self.face_down = ALL_DISCARDS if sizes.players == 2 else sizes.widow_size
+        self.face_down = ALL_DISCARDS if sizes.has_draw else sizes.widow_size
         texts = dict(enumerate(ACTION_TEXTS))
 
         def by_action(name: str, value: Callable[[int, str], float]) -> None:
@@ -86,11 +99,19 @@ class Decoder(nn.Module):
         by_action("trump_of", lambda _, t: TRUMP_NAMES.index(t[6:]) if "trump" in t else -1.0)
         by_action("bid_of", lambda _, t: float(t[4:]) if t.startswith("bid") else 0.0)
         cards, trumps = range(sizes.cards), range(-1, len(TRUMP_NAMES))
-        suits = [[card // 13 if card < 52 else trump for card in cards] for trump in trumps]
-        powers = [[RANK_POWER[t, c % 13] if c < 52 else c for c in cards] for t in trumps]
+        suits = [
+            [card // 13 if card < BLACK_JOKER else trump for card in cards] for trump in trumps
+        ]
+        powers = [[RANK_POWER[t, c % 13] if c < BLACK_JOKER else c for c in cards] for t in trumps]
         self.register_buffer("suit_of", torch.tensor(suits).float())
         self.register_buffer("power_of", torch.tensor(powers).float())
-        self.register_buffer("worth", torch.tensor(CARD_WORTH[: sizes.cards]).float())
+        self.register_buffer("worth", torch.tensor(CARD_POINTS[: sizes.cards]).float())
+        flagged = torch.tensor([(row.RULES, -1)] * RULE_BLOCK)  # a spare flag is never set
+        for at in PLACES.values():
+            for index, flag in enumerate(at.flags, 1):
+                flagged[flag] = torch.tensor([row.RULES + at.slot, index])
+        self.register_buffer("flag_slots", flagged[1:, 0].clone())
+        self.register_buffer("flag_values", flagged[1:, 1].float())
 
     def _relative(self, seat: Tensor, viewer: Tensor) -> Tensor:
         steps = seat - viewer
@@ -105,7 +126,7 @@ class Decoder(nn.Module):
         history = History(
             view[:, row.ACTIONS : row.BY].long() - HIDDEN, self._relative(facts[:, row.BY :], seat)
         )
-        options = {name: facts[:, row.RULES + i, None] for i, name in enumerate(row.RULE_SLOTS)}
+        options = {name: facts[:, row.RULES + at.slot, None] for name, at in PLACES.items()}
         dealer = self._relative(facts[:, row.DEALER, None], seat)
         out = {"dealer": one_hot(dealer, sizes.players), "turn": one_hot(seat * 0, sizes.players)}
         laid, trump, following = self._tricks(history, out)
@@ -116,13 +137,15 @@ class Decoder(nn.Module):
         calls = torch.zeros_like(seat).expand(-1, sizes.actions)
         if sizes.is_shelem:
             is_won, calls = self._auction(history, options["all_pass"], out)
-            must_name = (trump < 0) & ((options["trump_by"] == 0) | (laid > self.face_down))
+            must_name = (trump < 0) & (
+                (options["trump_by"] != TRUMP_BY_LEAD) | (laid > self.face_down)
+            )
             phase = torch.where(laid < self.face_down, BURY, torch.where(must_name, TRUMP, PLAY))
             phase = torch.where(is_won, phase, BID)
         else:
             out["hakem"] = torch.roll(out["dealer"], 1, 1)
             phase = torch.where(trump < 0, TRUMP, torch.where(laid < self.face_down, BURY, PLAY))
-            if sizes.players == 2:
+            if sizes.has_draw:
                 phase = self._draw(view, history, phase, out)
         out["phase"] = one_hot(phase, len(PHASE_NAMES))
         self._match(facts, seat, out)
@@ -177,7 +200,7 @@ class Decoder(nn.Module):
             out["points"] = torch.cat(points, 1) / sizes.top_bid
         return laid, trump, following
 
-    def _auction(self, history: History, must_bid: Tensor, out: Blocks) -> tuple[Tensor, Tensor]:
+    def _auction(self, history: History, all_pass: Tensor, out: Blocks) -> tuple[Tensor, Tensor]:
         """Fill the auction's blocks. Gives whether it is won, and the calls open if it is not."""
         sizes, players = self.sizes, self.sizes.players
         bids, width = look_up(self.bid_of, history.ids), players * sizes.bid_levels
@@ -192,7 +215,7 @@ class Decoder(nn.Module):
         out["hakem"] = one_hot(history.by.gather(1, last), players) * is_won
         offers = self.bid_of[-HIDDEN : sizes.actions - HIDDEN]
         calls = (offers > bid.clamp(min=sizes.min_bid - 5)).float()
-        return is_won, calls + self._actions(PASS) * (1 - must_bid * is_last)
+        return is_won, calls + self._actions(PASS) * ~((all_pass == DEALER_BIDS) & is_last)
 
     def _draw(self, view: Tensor, history: History, phase: Tensor, out: Blocks) -> Tensor:
         """Fill the blocks of the two-player draw, and give the phase."""
@@ -223,10 +246,10 @@ class Decoder(nn.Module):
             seat.long() + torch.arange(self.sizes.teams, device=seat.device)
         ) % self.sizes.teams
         scores = facts[:, row.SCORES : row.RULES].gather(1, teams)
-        target, options = facts[:, row.RULES, None], facts[:, row.RULES + 2 : row.CARDS]
+        target = facts[:, row.RULES, None]
         out["scores"], out["needed"] = squash(scores), squash(target - scores)
-        spare = RULE_BLOCK - 1 - options.shape[1]
-        out["rules"] = nn.functional.pad(torch.cat([squash(target), options], 1), (0, spare))
+        is_set = pick(facts, self.flag_slots) == self.flag_values
+        out["rules"] = torch.cat([squash(target), is_set.float()], 1)
 
     def _actions(self, first: int, last: int | None = None) -> Tensor:
         ids = torch.arange(self.sizes.actions, device=self.worth.device)
@@ -245,6 +268,6 @@ class Decoder(nn.Module):
         return (
             cards * (phase[:, BURY, None] + phase[:, PLAY, None])
             + bids * phase[:, BID, None]
-            + ((trumps >= 0) & (trumps < 4 + 3 * no_trump)) * phase[:, TRUMP, None]
+            + ((trumps >= 0) & (trumps < SARAS + 3 * no_trump)) * phase[:, TRUMP, None]
             + self._actions(KEEP, DISCARD) * phase[:, DRAW, None]
         )

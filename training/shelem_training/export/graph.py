@@ -37,13 +37,13 @@ class Graph(nn.Module):
     def forward(self, view: Tensor) -> tuple[Tensor, ...]:
         observation, mask = self.decoder(view)
         if "value" not in self.outputs or not isinstance(self.module, Policy):
-            return self._choose(self.module(observation), mask, self.rows(observation))
+            return self.choose(self.module(observation), mask, self.rows(observation))
         inputs, rows = self.module.features(observation)
         logits, value, holders = self.module.heads(inputs, rows.followers)
-        choice = self._choose(logits, mask, rows)
+        choice = self.choose(logits, mask, rows)
         return *choice, value * self.sizes.unit, self._holders(holders, observation, rows)
 
-    def _choose(self, logits: Tensor, mask: Tensor, rows: Rows) -> tuple[Tensor, Tensor]:
+    def choose(self, logits: Tensor, mask: Tensor, rows: Rows) -> tuple[Tensor, Tensor]:
         """Share each group's probability among its cards, and pick the best group's weakest."""
         logits = logits.float().clamp(ILLEGAL / 10, -ILLEGAL / 10)
         shares = torch.where(mask > 0, logits, ILLEGAL).softmax(1)
@@ -70,7 +70,7 @@ class Graph(nn.Module):
         """[batch, card, OWNERS], zero for a card that the seat has seen or a seat that is void."""
         voids = observation[:, self.rows.layout["voids"]].unflatten(1, (-1, 4)).transpose(1, 2)
         no_aside = torch.zeros_like(voids[:, :, :1])
-        if self.sizes.players > 2 and not self.sizes.is_shelem:
+        if not self.sizes.has_draw and not self.sizes.is_shelem:
             no_aside = no_aside + 1
         elif self.sizes.is_shelem:
             no_aside = no_aside + observation[:, self.rows.layout["hakem"]][:, :1, None]

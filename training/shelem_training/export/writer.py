@@ -25,6 +25,7 @@ from shelem_env.game import Game
 from shelem_env.rules import Rules, make_rules
 from shelem_env.view import View
 
+from ..checkpoint import Checkpoint
 from ..config import check_house_rules, widest
 from .graph import Graph
 
@@ -42,22 +43,24 @@ def export_policy(
     rules: Rules | str,
     path: str | PathLike[str],
     *,
-    house_rules: Sequence[str] = (),
+    house_rules: Sequence[str] | Mapping[str, Sequence[Any]] = (),
     levels: Mapping[str, Mapping[str, float]] = LEVELS,
 ) -> Path:
     """Write `module`, which maps observations to logits, as `path` and a `.json` beside it.
 
-    The model accepts `rules` at any target, and every value of the options in `house_rules`.
+    The model accepts `rules` at any target, and every value of the options in `house_rules`, or
+    only those that it maps them to.
     Nothing is written unless onnxruntime agrees with torch on positions from every phase.
     """
     rules, path = make_rules(rules), Path(path)
     if path.suffix.lower() != ".onnx":
         raise ValueError(f"a model's file name must end in .onnx, unlike {path}.")
-    choices = rules.choices()
     check_house_rules(rules, house_rules)
-    known = {n: list(v) if n in house_rules else [getattr(rules, n)] for n, v in choices.items()}
+    values = house_rules if isinstance(house_rules, Mapping) else rules.choices()
+    known = {n: [getattr(rules, n)] for n in rules.choices()}
+    known |= {n: [getattr(make_rules(rules, {n: v}), n) for v in values[n]] for n in house_rules}
     about = {"format": MODEL_FORMAT, "game": rules.game, "rules": known, "levels": dict(levels)}
-    other = make_rules(rules, {name: choices[name][-1] for name in house_rules})
+    other = make_rules(rules, {name: known[name][-1] for name in house_rules})
     views = _sample_views(rules, seed=1) + _sample_views(other, seed=2)
     rows = np.stack([view.to_array() for view in views])
     graph = Graph(copy.deepcopy(module), widest(rules, house_rules)).cpu().float().eval()
@@ -84,6 +87,16 @@ def export_policy(
     write_whole(path, data)
     write_whole(path.with_suffix(".json"), json.dumps(sidecar).encode() + b"\n")
     return path
+
+
+def export_checkpoint(source: Path, out: Path) -> None:
+    """Write a checkpoint's policy as ONNX, or its weights alone as a smaller checkpoint."""
+    checkpoint = Checkpoint.load(source)
+    config = checkpoint.config
+    if out.suffix.lower() == ".safetensors":
+        checkpoint.weights_only().save(out)
+    else:
+        export_policy(checkpoint.policy(), config.game_rules, out, house_rules=config.known_values)
 
 
 def _sample_views(rules: Rules, seed: int) -> list[View]:

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from shelem_env.engine.encoding.row import RULE_SLOTS
 from shelem_env.formats.layout import state_layout
 from shelem_env.rules import Rules
 
+from ..feature_sets import LATEST, RULE_FLAGS
 from .sizes import pick
 from .suits import HAND, PLAYED, STATUSES, Rows, SuitRows
 
@@ -59,15 +59,15 @@ class Features(nn.Module):
     channels: Tensor
     offers: Tensor
 
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, feature_set: int = LATEST) -> None:
         super().__init__()
-        self.rows = SuitRows(rules)
+        self.rows, self.feature_set = SuitRows(rules), feature_set
         self.sizes = sizes = self.rows.sizes
         self.layout, self.farthest = state_layout(rules), FARTHEST[rules.game]
         code = torch.arange(5 * STATUSES)
         status, worth = code % STATUSES, code // STATUSES / 2
         channels = [status == s for s in range(1, 2 + sizes.players)]
-        channels += [status == STATUSES - 1] if sizes.players == 2 else []
+        channels += [status == STATUSES - 1] if sizes.has_draw else []
         channels += [worth, worth * (status == 1)] if sizes.is_shelem else []
         self.register_buffer("channels", torch.stack(channels, 1).float(), persistent=False)
         offers = sizes.min_bid + 5.0 * torch.arange(sizes.bid_levels)
@@ -89,7 +89,7 @@ class Features(nn.Module):
         sizes, layout = self.sizes, self.layout
         rows: Rows = self.rows(observation)
         trump, led = observation[:, layout["trump"]][:, :4], observation[:, layout["led"]]
-        if sizes.players == 2:
+        if sizes.has_draw:
             led = led + rows.planes[:, :, self.rows.plane("offered")].sum(2)
         pools = torch.stack([trump, led], 1)
         mine, played = rows.planes[:, :, HAND], rows.planes[:, :, PLAYED : PLAYED + sizes.players]
@@ -140,9 +140,10 @@ class Features(nn.Module):
         numbers += self._points(observation, needed) if sizes.is_shelem else [needed]
         names = ("bids", "passed", "draws", "phase", "dealer", "hakem", "taker", "points", "bid")
         parts = [block(name) for name in names if name in layout]
-        parts += [block("rules")[:, 1 : len(RULE_SLOTS) - 1], self.numbers(torch.cat(numbers, 1))]
+        parts += [block("rules")[:, 1 : RULE_FLAGS[1]], self.numbers(torch.cat(numbers, 1))]
         parts += [] if sizes.is_shelem else [block("trump")[:, 4:].sum(1, keepdim=True)]
-        return _joined(parts)
+        later_flags = block("rules")[:, RULE_FLAGS[1] : RULE_FLAGS[self.feature_set]]
+        return _joined([_joined(parts), later_flags])
 
     def _points(self, observation: Tensor, needed: Tensor) -> list[Tensor]:
         """Shelem's counts: what each team lacks for the match, and each side for the contract."""
@@ -174,10 +175,10 @@ class Features(nn.Module):
         by_slot = owners[:, :, None] == torch.arange(OWNERS, device=state.device)[:, None]
         lengths = hands.sum(3, keepdim=True) > torch.arange(5, device=state.device)
         parts = [by_slot.flatten(2).float(), lengths.flatten(2).float()]
-        if sizes.players == 2:
+        if sizes.has_draw:
             depth = (hidden[:, :, -1] * 42).round()
-            is_mine = (depth > 0) & ((depth - 1) % 4 < 2)
-            parts += [hidden[:, :, -1], (depth == 2).float(), is_mine.float()]
+            is_mine = (depth > 0) & ((depth - 1) % 4 <= 1)
+            parts += [hidden[:, :, -1], (depth - 1 == 1).float(), is_mine.float()]
         return _joined(parts), owners
 
 

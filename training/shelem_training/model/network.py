@@ -11,13 +11,14 @@ from shelem_env.formats.layout import observation_size, state_size
 from shelem_env.formats.notation import ACTION_TEXTS, CARD_NUMBERS
 from shelem_env.rules import Rules
 
-from ..config import Shape
+from ..config import Config, Shape
+from ..feature_sets import LATEST
 from .features import OWNERS, ROLES, Features, Inputs
 from .sizes import pick
 
 JUMP_PENALTY = 0.7
 """Taken off a bid's logit for each step above the least, so that unvisited auctions stay sane."""
-RULED_OUT = -1e4
+RULED_OUT, MASKED = -1e4, -1e9
 SEATING_FEATURES = 2 * MAX_PLAYERS
 
 
@@ -97,9 +98,9 @@ class Policy(nn.Module):
 
     sources: Tensor
 
-    def __init__(self, rules: Rules, shape: Shape) -> None:
+    def __init__(self, rules: Rules, shape: Shape, feature_set: int = LATEST) -> None:
         super().__init__()
-        self.features = Features(rules)
+        self.features = Features(rules, feature_set)
         self.sizes = sizes = self.features.sizes
         sample, _ = self.features(torch.zeros(1, observation_size(rules)))
         self.body = Body(sample.suits.shape[2], sample.table.shape[1], shape, suits_out=True)
@@ -149,22 +150,34 @@ def _split(outputs: Tensor, widths: list[int]) -> list[Tensor]:
 class Critic(nn.Module):
     """Sees every card, and who is playing each seat. Used only in training."""
 
-    def __init__(self, rules: Rules, shape: Shape) -> None:
+    def __init__(self, rules: Rules, shape: Shape, feature_set: int = LATEST) -> None:
         super().__init__()
-        features, state = Features(rules), torch.zeros(1, state_size(rules))
+        features, state = Features(rules, feature_set), torch.zeros(1, state_size(rules))
         sample, rows = features(state)
         suit_inputs = sample.suits.shape[2] + features.hidden_cards(state, rows)[0].shape[2]
         table_inputs = sample.table.shape[1] + SEATING_FEATURES
         self.body = Body(suit_inputs, table_inputs, shape, suits_out=False)
         self.teams = rules.teams
+        self.first = Features(rules, 1)(state)[0].table.shape[1]  # later sets' inputs go last
         self.head = _head(shape.trunk, 2 * self.teams)
 
     def forward(self, inputs: Inputs, hidden_cards: Tensor, seating: Tensor) -> Tensor:
         """[batch, 2, team]: each team's objective and margin, counted from the mover's team."""
-        suits, table = (
-            torch.cat([inputs.suits, hidden_cards], 2),
-            torch.cat([inputs.table, seating], 1),
+        suits = torch.cat([inputs.suits, hidden_cards], 2)
+        table = torch.cat(
+            [inputs.table[:, : self.first], seating, inputs.table[:, self.first :]], 1
         )
         outputs = self.head(self.body(suits, table, inputs.pools)[1])
         values: Tensor = outputs[:, : 2 * self.teams].float().unflatten(1, (2, self.teams))
         return values - values.mean(2, keepdim=True)
+
+
+class Networks(nn.Module):
+    def __init__(self, config: Config) -> None:
+        super().__init__()
+        self.policy = Policy(config.widest_rules, config.policy, config.features)
+        self.critic = Critic(config.widest_rules, config.critic, config.features)
+
+
+def log_policy(logits: Tensor, mask: Tensor) -> Tensor:
+    return torch.where(mask, logits.clamp(min=MASKED / 10), MASKED).log_softmax(1)

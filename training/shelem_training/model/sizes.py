@@ -4,11 +4,9 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
+from shelem_env.engine.drivers.batch import SHELEM_REWARD_UNIT
 from shelem_env.engine.encoding.observation import SCORE_SCALE
 from shelem_env.rules import Rules, rule_set
-
-CARD_WORTH = [*[0, 0, 0, 5, 0, 0, 0, 0, 10, 0, 0, 0, 10] * 4, 15, 20]
-"""By card number, in Shelem."""
 
 
 def look_up(table: Tensor, index: Tensor) -> Tensor:
@@ -35,12 +33,18 @@ class Sizes:
     min_bid: int
     top_bid: int
     actions: int
+    has_draw: bool
 
     @classmethod
     def of(cls, rules: Rules) -> "Sizes":
         names = ("players", "teams", "cards", "deck", "hand_size", "widow_size", "min_bid")
         values = {name: int(rule_set(rules)[name][0]) for name in (*names, "top_bid")}
-        return cls(is_shelem=rules.game == "shelem", actions=rules.num_actions, **values)
+        return cls(
+            is_shelem=rules.game == "shelem",
+            actions=rules.num_actions,
+            has_draw=rules.has_draw,
+            **values,
+        )
 
     @property
     def bid_levels(self) -> int:
@@ -54,7 +58,7 @@ class Sizes:
     @property
     def unit(self) -> int:
         """The game points in one unit of reward."""
-        return 165 if self.is_shelem else 1
+        return SHELEM_REWARD_UNIT if self.is_shelem else 1
 
     @property
     def score_scale(self) -> float:

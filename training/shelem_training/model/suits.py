@@ -10,11 +10,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from shelem_env.engine.rules.cards import RANK_ORDER
+from shelem_env.engine.rules.cards import BLACK_JOKER, CARD_POINTS, RANK_ORDER
 from shelem_env.formats.layout import observation_layout
 from shelem_env.rules import Rules
 
-from .sizes import CARD_WORTH, Sizes, look_up
+from .sizes import Sizes, look_up
 
 ORDERS = 8
 """Trump not yet named, the four suits, and the three no-trump calls."""
@@ -56,10 +56,10 @@ class SuitRows(nn.Module):
                 cards += range(52, sizes.cards) if order in (0, suit + 1) else []
                 card_at[order, suit, : len(cards)] = torch.tensor(cards)
                 exists[order, suit, : len(cards)] = torch.tensor(
-                    [sizes.deck >> c & 1 for c in cards]
+                    [(sizes.deck >> c) & 1 for c in cards]
                 )
                 place_of[order, cards] = suit * sizes.places + torch.arange(len(cards))
-        worth = [*CARD_WORTH[:13], *CARD_WORTH[52 : sizes.cards]]
+        worth = [*CARD_POINTS[:13], *CARD_POINTS[52 : sizes.cards]]
         for name, value in {
             "card_at": card_at.flatten(1),
             "place_of": place_of,
@@ -76,11 +76,15 @@ class SuitRows(nn.Module):
     def to_rows(self, planes: Tensor, order: Tensor) -> Tensor:
         """[batch, plane * card] to [batch, 4, plane, place]."""
         planes = torch.unflatten(planes, 1, (-1, self.sizes.cards))
-        if self.sizes.is_shelem and self.sizes.places == 13:  # the order never changes
+        if self.sizes.is_shelem and self.sizes.cards == BLACK_JOKER:  # the order never changes
             return torch.unflatten(planes, 2, (4, -1)).transpose(1, 2)
         index = look_up(self.card_at, order)[:, None].expand(-1, planes.shape[1], -1)
         rows = torch.unflatten(planes.gather(2, index), 2, (4, -1)).transpose(1, 2)
-        return rows * look_up(self.exists, order)[:, :, None] if self.sizes.places > 13 else rows
+        return (
+            rows * look_up(self.exists, order)[:, :, None]
+            if self.sizes.cards > BLACK_JOKER
+            else rows
+        )
 
     def to_cards(self, values: Tensor, order: Tensor) -> Tensor:
         """[batch, 4, place] to [batch, card]."""

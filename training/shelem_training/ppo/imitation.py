@@ -15,8 +15,7 @@ from shelem_env.game import Game
 from shelem_env.rules import Rules
 
 from ..config import Config
-from ..model.network import Policy
-from .rollout import log_policy
+from ..model.network import Policy, log_policy
 
 MAX_DECISIONS = 5_000_000
 """About 4 GB in memory."""
@@ -36,7 +35,7 @@ class Demonstrations:
                 ):
                     try:
                         for view, action in _game(line, config).decisions() if line.strip() else ():
-                            known += view._known.tobytes()
+                            known += view.packed
                             actions.append(action)
                     except ValueError as error:
                         raise ValueError(f"{name}, line {number}: {error}") from None

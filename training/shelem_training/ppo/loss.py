@@ -5,9 +5,10 @@ from torch import Tensor
 
 from ..config import Config
 from ..model.features import OWNERS
+from ..model.network import MASKED, Networks, log_policy
 from ..run.hardware import Hardware, Replayed
 from ..run.optimiser import Optimiser
-from .rollout import Networks, Samples, inputs_of, log_policy
+from .rollout import Samples, inputs_of
 from .subsampling import subsample
 
 METRICS = ("policy", "critic", "value", "holders", "teacher", "entropy", "kl", "clipped")
@@ -49,12 +50,12 @@ class Learner:
         self.optimiser, self.hardware = optimiser, hardware
         self.samples: Samples = {}
         self.chosen = torch.zeros(size, dtype=torch.long, device=hardware.device)
-        self.weights = torch.zeros(2, device=hardware.device)  # of entropy and of the teacher
+        self.entropy, self.teacher = (torch.zeros((), device=hardware.device) for _ in range(2))
         self.sums = torch.zeros(len(METRICS), device=hardware.device)
         self.loss = torch.compile(self._loss, dynamic=False) if config.compile else self._loss
         self.update = Replayed(self._update, enabled=hardware.replays and optimiser.ranks.size == 1)
 
-    def _loss(self, batch: Samples, weights: Tensor) -> tuple[Tensor, Tensor]:
+    def _loss(self, batch: Samples, entropy: Tensor, teacher: Tensor) -> tuple[Tensor, Tensor]:
         config, inputs = self.config, inputs_of(batch)
         with self.hardware.autocast():
             logits, value, holders = self.networks.policy.heads(inputs)
@@ -74,7 +75,7 @@ class Learner:
             "critic": (weight * (values - batch["returns"]).square()).mean(),
             "value": (own * (value - batch["returns"][:, 1, 0]).square()).sum(),
             "holders": -(holders.log_softmax(2) * owned).sum() / owned.sum().clamp(min=1),
-            "teacher": -(own * taught * (taught > -1e6) * (weights[1] > 0)).sum(),
+            "teacher": -(own * taught * (taught > MASKED / 100) * (teacher > 0)).sum(),
             "entropy": -(own * (log_probs.exp() * log_probs).sum(1)).sum(),
             "kl": (own * (ratio - 1 - change)).sum(),
             "clipped": (own * (ratio != bounded)).sum(),
@@ -84,19 +85,19 @@ class Learner:
             + terms["critic"]
             + config.value_weight * terms["value"]
             + config.holders_weight * terms["holders"]
-            - weights[0] * terms["entropy"]
-            + weights[1] * terms["teacher"]
+            - entropy * terms["entropy"]
+            + teacher * terms["teacher"]
         )
         return loss, torch.stack([terms[name] for name in METRICS]).detach()
 
     def _update(self) -> None:
         batch = {name: values.index_select(0, self.chosen) for name, values in self.samples.items()}
-        loss, terms = self.loss(batch, self.weights)
+        loss, terms = self.loss(batch, self.entropy, self.teacher)
         self.optimiser.step(loss)
         self.sums += terms
 
     def learn(
-        self, batch: Samples, rewards: Tensor, done: Tensor, *, entropy: float, teacher: float
+        self, batch: Samples, rewards: Tensor, done: Tensor, entropy: float, teacher: float
     ) -> dict[str, float]:
         """One pass over a batch. Raises FloatingPointError if a loss or weight is not finite."""
         values = rotated(batch["values"], -batch["team"])
@@ -112,7 +113,8 @@ class Learner:
             self.samples |= {name: torch.empty_like(tensor) for name, tensor in derived.items()}
         for name, tensor in derived.items():
             self.samples[name].copy_(tensor)
-        self.weights.copy_(torch.tensor([entropy, teacher]))
+        self.entropy.fill_(entropy)
+        self.teacher.fill_(teacher)
         self.sums.zero_()
         for chosen in order.view(updates, -1):
             self.chosen.copy_(chosen)

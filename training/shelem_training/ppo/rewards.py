@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
+from shelem_env.engine.rules.match import margins
 from shelem_env.engine.rules.state import Records
 
 from ..config import Config
@@ -28,22 +29,20 @@ class Rewards:
         """[steps, tables, 2, teams]: the objective and the margin, where a hand ended."""
         teams, is_done = self.sizes.teams, outcomes["done"] > 0
         hands = outcomes[is_done]
-        scores = hands["result"][:, :teams]
-        margins = (teams * scores - scores.sum(1, keepdims=True)) / (teams - 1) / self.sizes.unit
-        objective = margins
+        objective = points = margins(hands["result"][:, :teams]) / self.sizes.unit
         self._tally(hands[hands["is_plain"] > 0])
         if self.match_weight and self.chances.counts.any():
             gains = self.chances.gains(hands)
             gains /= (np.abs(gains).max(1, keepdims=True) / LARGEST_GAIN).clip(min=1)
-            objective = margins + self.match_weight * (gains * MARGIN_SPREAD[self.game] - margins)
+            objective = points + self.match_weight * (gains * MARGIN_SPREAD[self.game] - points)
         rewards = np.zeros((*outcomes.shape, 2, teams), np.float32)
-        rewards[is_done] = np.stack([objective, margins], 1)
+        rewards[is_done] = np.stack([objective, points], 1)
         return rewards
 
     def _tally(self, hands: Records) -> None:
         played = hands[hands["hakem_team"] >= 0]
         hakems = played["result"][np.arange(len(played)), played["hakem_team"]]
-        kots = played["result"].max(1, initial=0) > 1
+        kots = played["is_sweep"]
         self.sums += len(hands), len(played), played["bid"].sum(), (hakems > 0).sum(), kots.sum()
         if self.match_weight:
             self.counts += self.chances.count(hands)

@@ -5,49 +5,33 @@ from itertools import pairwise
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from shelem_env.engine.drivers import selfplay
-from shelem_env.engine.encoding.row import RULE_SLOTS
-from shelem_env.engine.rules.state import NONE, Records
+from shelem_env.engine.rules.state import NONE, RULE_SET, Records
 from shelem_env.formats.layout import state_size
 from shelem_env.game import new_tables
+from shelem_env.rules import rule_set
 
 from ..config import Config
 from ..model.features import FARTHEST, Inputs
-from ..model.network import Critic, Policy
+from ..model.network import Networks, log_policy
 from ..run.hardware import Hardware, Replayed
 from .league import League
 
 Samples = dict[str, Tensor]
-MASKED = -1e9
-
-
-class Networks(nn.Module):
-    def __init__(self, config: Config) -> None:
-        super().__init__()
-        self.policy = Policy(config.widest_rules, config.policy)
-        self.critic = Critic(config.widest_rules, config.critic)
 
 
 def inputs_of(batch: Samples) -> Inputs:
     return Inputs(*(batch[name] for name in Inputs._fields))
 
 
-def log_policy(logits: Tensor, mask: Tensor) -> Tensor:
-    return torch.where(mask, logits.clamp(min=MASKED / 10), MASKED).log_softmax(1)
-
-
 def _plan(config: Config) -> Records:
-    rules, options = config.game_rules, RULE_SLOTS[2:]
-    is_on = [name in rules.options() for name in options]
     plan = np.zeros(1, selfplay.PLAN)
-    plan["options"] = sum(flag << bit for bit, flag in enumerate(is_on))
-    plan["house_options"] = sum(1 << options.index(name) for name in set(config.house_rules))
     plan["house_share"] = config.house_rule_share * selfplay.PARTS
     plan["score_share"] = config.score_share * selfplay.PARTS
     plan["odd_share"] = config.odd_call_share * selfplay.PARTS
-    plan["target"], plan["farthest"], plan["teach"] = rules.target, FARTHEST[rules.game], True
+    plan["farthest"], plan["teach"] = FARTHEST[config.game], True
     return plan
 
 
@@ -60,6 +44,7 @@ class Rollout:
         rules, count = config.widest_rules, len(league.players)
         self.networks, self.league, self.hardware = networks, league, hardware
         self.steps, self.plan, self.states = config.steps, _plan(config), new_tables(rules, count)
+        self.rule_sets = np.concatenate([rule_set(r) for r in config.drawn_rules], dtype=RULE_SET)
         self.tables = np.zeros(count, selfplay.TRAINING_TABLE)
         self.tables["players"] = league.players
         self.tables["seed"] = np.random.default_rng(seed).integers(2**63, size=count)
@@ -83,7 +68,7 @@ class Rollout:
         arrays = self.states, self.tables, actions, *(t.numpy() for t in self.written), outcomes
 
         def step(run: slice) -> None:
-            selfplay.step_tables(self.plan, *(array[run] for array in arrays))
+            selfplay.step_tables(self.plan, self.rule_sets, *(array[run] for array in arrays))
 
         list((self.pool.map if len(self.runs) > 1 else map)(step, self.runs))
         if self.hardware.is_cuda:
@@ -103,7 +88,7 @@ class Rollout:
             logits = policy.heads(inputs).logits
             values = self.networks.critic(inputs, batch["hidden_cards"], batch["seating"])
             if past:
-                older = self.league.past.heads(Inputs(*(x[:past] for x in inputs))).logits
+                older = self.league.past.policy.heads(Inputs(*(x[:past] for x in inputs))).logits
                 mixed = torch.where(is_learner[:past, None], logits[:past], older)
                 logits = torch.cat([mixed, logits[past:]])
         mask = masks > 0
@@ -138,7 +123,7 @@ class Rollout:
         """Play `steps` decisions at every table. The row after the last only gives its values."""
         self.plan["teach"] = teach
         if self.league.past_tables:
-            self.league.change_past()
+            self.league.past.change()
         for time in range(self.steps + 1):
             self.time.fill_(time)
             chosen = self.decide_and_store()

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,13 +23,13 @@ from shelem_env.formats.files import write_whole
 from ..checkpoint import Checkpoint, DamagedError, Progress
 from ..config import Config
 from ..export.live_model import LiveModel
-from ..export.writer import export_policy
+from ..export.writer import export_checkpoint
 from .curve import draw_curve
 
 RUN_FORMAT = 1
 CURVE_SEED, FINAL_SEED = 2**40, 2**41
 """Added to the run's seed for its two evaluations, which so stay off a user's usual seeds."""
-FIXED_KEYS = ("game", "trainer", "policy", "critic")
+FIXED_KEYS = ("game", "trainer", "features", "policy", "critic")
 
 
 class Run:
@@ -119,12 +119,12 @@ class Run:
             old.unlink()
         self._saved_at = time.monotonic()
 
-    def finish(self, progress: Progress, policy: nn.Module) -> dict[str, Any]:
-        """Export the policy, evaluate the exported file on fresh deals, and draw the curve."""
+    def finish(self, progress: Progress) -> dict[str, Any]:
+        """Export the last checkpoint, evaluate that file on fresh deals, and draw the curve."""
         config, model = self.config, self.folder / "policy.onnx"
         self._bar.update(self._task, description="exporting", completed=1.0)
         draw_curve(self._logged(), config, self.folder / "curve.png")
-        export_policy(policy, config.game_rules, model, house_rules=config.house_rules)
+        export_checkpoint(last_checkpoint(self.folder), model)
         result = evaluate(
             config.game_rules,
             model,
@@ -149,6 +149,14 @@ class Run:
 
 def _checkpoints(folder: Path) -> list[Path]:
     return sorted(folder.glob("checkpoints/[0-9]*.safetensors"))
+
+
+def feature_set_of(folder: Path) -> int | None:
+    """That of the run in a folder, if there is one."""
+    for path in _checkpoints(folder):
+        with suppress(DamagedError, FileNotFoundError):
+            return Checkpoint.load(path).config.features
+    return None
 
 
 def last_checkpoint(folder: Path) -> Path:

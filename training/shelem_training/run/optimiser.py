@@ -41,7 +41,7 @@ class Optimiser:
         hidden: dict[torch.Size, list[nn.Parameter]] = defaultdict(list)
         rest: list[nn.Parameter] = []
         for name, parameter in networks.named_parameters():
-            is_hidden = parameter.dim() == 2 and "head" not in name
+            is_hidden = parameter.dim() > 1 and "head" not in name
             (hidden[parameter.shape] if is_hidden else rest).append(parameter)
         self.groups = [(len(group), *shape) for shape, group in hidden.items()]
         self.parameters = [parameter for group in hidden.values() for parameter in group] + rest

@@ -8,8 +8,6 @@ if not all(map(find_spec, ("stable_baselines3", "sb3_contrib"))):
     raise MissingExtraError("Stable-Baselines3 support", "sb3")
 
 from .export import export_model
-from .trainer import policy_of as policy_of
-from .trainer import train as train
 from .vec_env import CardVecEnv
 
 __all__ = ["CardVecEnv", "export_model"]

@@ -10,8 +10,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from ..model.network import SEATING_FEATURES
-from ..ppo.rollout import Networks
+from ..model.network import SEATING_FEATURES, Networks
 from ..run.hardware import Hardware
 from ..run.optimiser import Optimiser
 

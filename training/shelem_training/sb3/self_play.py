@@ -14,9 +14,9 @@ from shelem_env.formats.layout import observation_size, state_size
 from shelem_env.rules import Rules
 
 from ..config import Config
+from ..model.network import log_policy
 from ..ppo.imitation import Demonstrations
-from ..ppo.league import PAST
-from ..ppo.rollout import log_policy
+from ..run.past import PAST
 from .vec_env import CardVecEnv
 
 
@@ -28,7 +28,7 @@ class TorchBot(Bot):
         self.policy_module = policy
 
     @torch.no_grad()
-    def _choose(self, rules: Rules, known: Records) -> Integers:
+    def choose(self, rules: Rules, known: Records) -> Integers:
         masks = masks_of(rules, known)
         actions, is_free = np.asarray(masks.argmax(axis=1)), masks.sum(axis=1) > 1
         if is_free.any():
@@ -78,11 +78,11 @@ class SelfPlayEnv(CardVecEnv):
             self.rules.teams,
         )
         totals = self._rng.integers(self.rules.target, size=(len(chosen), teams))
-        self._tables._states["public"]["scores"][chosen, :teams] = totals
+        self._tables.set_scores(chosen, totals)
 
     def positions(self) -> Records:
         """What the learner knows now, at every table."""
-        return self._tables._known(self._everywhere)
+        return self._tables.known(self._everywhere)
 
 
 def _shares(guests: int, share: float) -> list[float] | None:
@@ -93,5 +93,5 @@ class Lessons(Demonstrations):
     """What a teacher would have done in some positions."""
 
     def __init__(self, rules: Rules, teacher: Bot, known: Records) -> None:
-        self.rules, self.known, self.actions = rules, known, teacher._choose(rules, known)
+        self.rules, self.known, self.actions = rules, known, teacher.choose(rules, known)
         selfplay.weakest_equals(self.known, self.actions)

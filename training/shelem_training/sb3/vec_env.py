@@ -80,7 +80,7 @@ class CardVecEnv(VecEnv):
             for pool in self._pools:
                 pool.reseed(self._rng)
         self._reset_seeds()
-        self._tables.reset(seed)
+        self._batch = self._tables.reset(seed)
         self._seatings = self._draw_seatings(self.num_envs)
         self._clear_results()
         self._take_seats(self._everywhere)
@@ -93,7 +93,7 @@ class CardVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         self._clear_results()
         self._play(self._everywhere, self._actions)
-        if (substituted := self._tables._batch.substituted).any():
+        if (substituted := self._batch.substituted).any():
             self._illegal_actions += substituted & ~self._dones
             if not self._has_warned:
                 self._has_warned = True
@@ -103,10 +103,10 @@ class CardVecEnv(VecEnv):
 
     def action_masks(self) -> NDArray[np.int8]:
         """[tables, actions], in a new array."""
-        return self._tables._batch.action_mask.copy()
+        return self._batch.action_mask.copy()
 
     def _observations(self) -> Floats:
-        return self._tables._batch.observation.copy()
+        return self._batch.observation.copy()
 
     def _clear_results(self) -> None:
         self._rewards = np.zeros(self.num_envs, np.float32)
@@ -141,27 +141,27 @@ class CardVecEnv(VecEnv):
     def _play_bots(self) -> None:
         """Let the bots move, each for all its tables at once, until the learner is on turn."""
         bots = [(n, bot) for n, bot in enumerate(self._pools[0].bots + self._pools[1].bots) if bot]
-        waiting, turns = self._everywhere, self._tables._batch.seat
+        waiting, turns = self._everywhere, self._batch.seat
         while len(waiting := waiting[self._seated[waiting, turns[waiting]] != LEARNER]):
-            movers, actions = self._seated[waiting, turns[waiting]], np.empty_like(waiting)
+            movers, actions = self._seated[waiting, turns[waiting]], np.empty_like(turns)
             for number, bot in bots:
-                if len(its := (movers == number).nonzero()[0]):
-                    actions[its] = bot._choose(self.rules, self._tables._known(waiting[its]))
+                if len(its := waiting[movers == number]):
+                    actions[its] = bot.choose(self.rules, self._tables.known(its))
             self._play(waiting, actions)
         self._seats[:] = turns
 
     def _play(self, indices: Integers, actions: NDArray[Any]) -> None:
-        states = self._tables._started()
-        before = states.view(np.uint8).reshape(len(states), -1).take(indices, 0)  # bytes are quick
-        batch = self._tables._step_some(indices, actions)
+        """Make `actions[i]` at each table `i` of these."""
+        before, where = self._tables.copied_states(indices), np.zeros(self.num_envs, np.bool_)
+        where[indices] = True
+        batch = self._tables.step(actions, where)
         self._rewards[indices] += batch.rewards[indices, self._seats[indices]]
         if len(ended := batch.done[indices].nonzero()[0]):
-            last_states = before[ended].view(states.dtype)[:, 0]
-            self._finish(indices[ended], last_states, np.asarray(actions)[ended])
+            self._finish(indices[ended], before.take(ended), np.asarray(actions)[indices[ended]])
 
     def _finish(self, indices: Integers, states: Records, actions: NDArray[Any]) -> None:
         """These tables have started again, so repeat their last moves on copies of the states."""
-        batch, num_actions = self._tables._batch, self.rules.num_actions
+        batch, num_actions = self._batch, self.rules.num_actions
         sights, mask = batch.observation[indices], np.empty(num_actions, np.int8)
         counts = self._illegal_actions[indices] + batch.substituted[indices]
         columns = indices, actions, self._seats[indices], batch.truncated[indices], counts

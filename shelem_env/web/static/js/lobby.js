@@ -38,7 +38,7 @@ export class Lobby {
 
   get targets() {
     const { game, targets } = this.choice;
-    const full = game === "hokm" ? 7 : this.rules.jokers ? 1200 : 1165;
+    const full = this.facts.targets[this.rules.jokers ? "jokers" : game];
     return { quick: game === "hokm" ? 3 : 615, full, custom: targets[game] ?? full };
   }
 
