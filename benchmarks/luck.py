@@ -10,13 +10,13 @@ less its mean along the chain is luck, with an expectation of exactly zero.
 
 import numpy as np
 
-from shelem_env.bots.base import masks_of
 from shelem_env.bots.search.playouts import play_out
-from shelem_env.bots.search.stakes import margins
 from shelem_env.engine.drivers import tables
 from shelem_env.engine.rules.cards import ONE_SUIT
-from shelem_env.engine.rules.state import BURY, KNOWLEDGE
-from shelem_env.facts import rows_of
+from shelem_env.engine.rules.constants import BURY
+from shelem_env.engine.rules.match import margins
+from shelem_env.engine.rules.state import KNOWLEDGE
+from shelem_env.facts import masks_of, rows_of
 from shelem_env.formats.notation import members
 
 CHAINS, STEPS, STEPS_A_SAMPLE = 32, 20, 5
@@ -97,5 +97,5 @@ def luck(model, game, seats, move, usual, rng):
     alike = alike_tables(model, game, seats, rng)
     states = np.concatenate([game.states, alike], dtype=alike.dtype)
     results, _ = play_out(model, states, np.array([move, usual]))
-    ours, usuals = margins(results, game.turn % game.rules.teams)
+    ours, usuals = margins(results)[..., game.turn % game.rules.teams]
     return float((ours - usuals)[0] - (ours - usuals)[1:].mean())

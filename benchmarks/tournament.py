@@ -19,7 +19,7 @@ import onnx
 from onnx import numpy_helper
 
 from shelem_env import Game, load_bot
-from shelem_env.formats.assets import shipped
+from shelem_env.formats.files import shipped
 
 
 def write_noisy_copy(source: Path, target: Path, noise: float, seed: int) -> None:

@@ -36,28 +36,16 @@ __all__ = [
 ]
 
 # Names load on first use, so that `shelem --help` does not wait for Numba.
-_HOMES = {
-    "Game": "game",
-    "HokmRules": "rules",
-    "IllegalActionError": "errors",
-    "ShelemRules": "rules",
-    "VectorEnv": "envs.vector",
-    "View": "view",
-    "action_id": "notation",
-    "action_text": "notation",
-    "evaluate": "evaluation",
-    "load_bot": "bots",
-    "observation_layout": "layout",
-    "state_layout": "layout",
-}
+_HOMES = ("errors", "formats.notation", "rules", "formats.layout", "game", "bots", "envs.vector")
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("hokm_v0", "shelem_v0"):
-        return import_module(f".{name}", __name__)
-    if name not in _HOMES:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    if name.endswith("_v0"):
+        return import_module(f".{name}", __name__)
+    homes = (import_module(f".{home}", __name__) for home in (*_HOMES, "evaluation"))
+    return next(getattr(home, name) for home in homes if hasattr(home, name))
 
 
 def __dir__() -> list[str]:

@@ -9,16 +9,11 @@ from numpy.typing import NDArray
 
 from .engine.drivers import tables
 from .engine.encoding import row
-from .engine.rules.state import HIDDEN, KNOWLEDGE, NONE, PHASE_NAMES, Records
+from .engine.rules.constants import HIDDEN, NONE, PHASE_NAMES
+from .engine.rules.state import KNOWLEDGE, Floats, Records
+from .formats import notation
 from .formats.layout import observation_size
-from .formats.notation import (
-    ACTION_TEXTS,
-    CARD_ACTIONS,
-    CARD_NUMBERS,
-    TRUMP_NAMES,
-    members,
-    move_text,
-)
+from .formats.notation import ACTION_TEXTS, CARD_NUMBERS
 from .formats.refusals import action_list
 from .formats.view_reader import VIEW_FORMAT, read_view
 from .rules import Rules
@@ -35,6 +30,18 @@ def rows_of(known: Records) -> NDArray[np.int32]:
     return rows
 
 
+def masks_of(rules: Rules, known: Records) -> NDArray[np.int8]:
+    masks = np.empty((len(known), rules.num_actions), np.int8)
+    tables.known_masks(known, masks)
+    return masks
+
+
+def observations_of(rules: Rules, known: Records) -> Floats:
+    observations = np.empty((len(known), observation_size(rules)), np.float32)
+    tables.known_observations(known, observations)
+    return observations
+
+
 def known_by(views: Iterable["Facts"]) -> Records:
     """The `Knowledge` of some views, in one new array."""
     return np.frombuffer(bytearray().join(view.packed for view in views), KNOWLEDGE)
@@ -46,7 +53,7 @@ def cards_to_bury(view: "Facts") -> int:
 
 
 def _card_actions(cards: int) -> tuple[int, ...]:
-    return tuple(CARD_ACTIONS[card] for card in members(cards))
+    return tuple(notation.CARD_ACTIONS[card] for card in notation.members(cards))
 
 
 def last_trick(view: "Facts") -> list[tuple[int, int]]:
@@ -117,7 +124,7 @@ class Facts:
     def trump(self) -> str | None:
         """A suit's letter or a no-trump call such as "saras"; None until it is named."""
         trump: int = self._public("trump")
-        return None if trump == NONE else TRUMP_NAMES[trump]
+        return None if trump == NONE else notation.TRUMP_NAMES[trump]
 
     @property
     def hand(self) -> tuple[int, ...]:
@@ -182,11 +189,11 @@ class Facts:
 
     def observation(self) -> dict[str, NDArray[Any]]:
         """What the PettingZoo environment gives this seat in this position."""
-        observation = np.empty((1, observation_size(self._rules)), np.float32)
-        mask = np.empty((1, self._rules.num_actions), np.int8)
-        tables.known_observations(self.known, observation)
-        tables.known_masks(self.known, mask)
-        return {"observation": observation[0], "action_mask": mask[0]}
+        rules, known = self._rules, self.known
+        return {
+            "observation": observations_of(rules, known)[0],
+            "action_mask": masks_of(rules, known)[0],
+        }
 
     def to_json(self) -> str:
         facts, history = self.to_array().tolist(), self.history
@@ -203,7 +210,7 @@ class Facts:
             "scores": self.scores,
             "cards": cards(row.CARDS, row.WIDOW),
             "widow": cards(row.WIDOW, row.DRAWN) or None,
-            "actions": [move_text(action) for _, action in history],
+            "actions": [notation.move_text(action) for _, action in history],
             "by": [seat for seat, _ in history],
         }
         if self._rules.has_draw:

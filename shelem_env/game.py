@@ -3,7 +3,7 @@
 import json
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import index
 from typing import Any, SupportsIndex
 
@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 from .engine.drivers import tables
 from .engine.drivers.tables import HAND_ENDED, REFUSED
 from .engine.jit import Direct
-from .engine.rules.state import KNOWLEDGE, NONE, PHASE_NAMES, STATE, Records
+from .engine.rules.constants import NONE, PHASE_NAMES
+from .engine.rules.state import KNOWLEDGE, STATE, Records
 from .engine.search.worlds import Sampler, draw_seed
 from .errors import IllegalActionError, quote, whole_number
 from .facts import Facts, optional
@@ -28,6 +29,9 @@ MAX_INT, MAX_SAMPLES = 2**63 - 1, 100_000
 _ACTION_COUNT = len(ACTION_TEXTS)
 _TRY_PLAY = Direct(tables.try_play)
 _PLAIN_IDS = frozenset({int, np.int64, np.int32})
+parse_record = partial(
+    parse_document, kind="the record", limit=MAX_RECORD_BYTES, latest=RECORD_FORMAT
+)
 
 
 def check_seed(seed: object) -> int:
@@ -278,13 +282,7 @@ class Game:
     @classmethod
     def from_json(cls, text: str | bytes) -> "Game":
         """Restore a match from its record, checking every action."""
-        record = parse_document(
-            text,
-            "the record",
-            limit=MAX_RECORD_BYTES,
-            latest=RECORD_FORMAT,
-            required=("game", "dealer", "hands"),
-        )
+        record = parse_record(text, required=("game", "dealer", "hands"))
         hands = as_list(record["hands"], "hands")
         for number, hand in enumerate(hands, 1):
             if not isinstance(hand, dict) or not {"deal", "actions"} <= hand.keys():

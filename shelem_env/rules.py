@@ -7,9 +7,10 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from .engine.rules import cards
+from .engine.rules import actions, cards
+from .engine.rules.constants import HOKM, MAX_PLAYERS, MAX_TEAMS, SHELEM
 from .engine.rules.options import PLACES, USUAL_TARGETS, VALUES, HokmOptions, Options, ShelemOptions
-from .engine.rules.state import HOKM, MAX_PLAYERS, MAX_TEAMS, RULE_SET, SHELEM, Records
+from .engine.rules.state import RULE_SET, Records
 from .errors import quote, unknown, whole_number
 
 DRAWING_PLAYERS = 2
@@ -84,7 +85,7 @@ class ShelemRules(_Checked, ShelemOptions):
 
     @property
     def num_actions(self) -> int:
-        return cards.NO_TRUMP_ID if self.jokers else cards.JOKER_ID
+        return actions.NO_TRUMP_ID if self.jokers else actions.JOKER_ID
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,8 +111,8 @@ class HokmRules(_Checked, HokmOptions):
     @property
     def num_actions(self) -> int:
         if self.has_draw:
-            return cards.ACTION_COUNT
-        return cards.KEEP if self.no_trump_calls else cards.PASS
+            return actions.ACTION_COUNT
+        return actions.KEEP if self.no_trump_calls else actions.PASS
 
 
 Rules = ShelemRules | HokmRules

@@ -9,7 +9,6 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.drivers import tables
 from ..engine.rules.state import Integers, Records
 from ..errors import quote
 from ..facts import known_by
@@ -35,12 +34,6 @@ class BotError(ValueError):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.name, self.fault, self.view)
-
-
-def masks_of(rules: Rules, known: Records) -> NDArray[np.int8]:
-    masks = np.empty((len(known), rules.num_actions), np.int8)
-    tables.known_masks(known, masks)
-    return masks
 
 
 def draw_actions(weights: NDArray[Any], rng: np.random.Generator) -> Integers:

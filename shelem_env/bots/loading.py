@@ -13,6 +13,7 @@ from .heuristic import HeuristicBot
 from .model import Model
 from .neural import NeuralBot
 from .random import RandomBot
+from .search.bot import SEARCH_OPTIONS, search_bot
 from .user import UserBot
 
 SpecOptions = dict[str, str]
@@ -22,19 +23,13 @@ def _neural(options: SpecOptions, seed: int | None) -> Bot:
     return NeuralBot(seed=seed, level=options.get("level", "hard"))
 
 
-def _search(options: SpecOptions, seed: int | None) -> Bot:
-    from .search.bot import search_bot
-
-    return search_bot(options, seed)
-
-
-NAMED: dict[str, tuple[Callable[[SpecOptions, int | None], Bot], tuple[str, ...] | None]] = {
+NAMED: dict[str, tuple[Callable[[SpecOptions, int | None], Bot], tuple[str, ...]]] = {
     "random": (lambda _, seed: RandomBot(seed), ()),
     "heuristic": (lambda _, seed: HeuristicBot(seed), ()),
     "neural": (_neural, ("level",)),
-    "search": (_search, None),
+    "search": (search_bot, SEARCH_OPTIONS),
 }
-"""By name: what makes the bot, and the options that it takes, or None if it checks its own."""
+"""By name: what makes the bot, and the options that it takes."""
 
 
 def split_spec(spec: str) -> tuple[str, SpecOptions]:
@@ -86,8 +81,7 @@ def load_bot(spec: BotSpec, *, seed: int | None = None) -> Bot:
     name, options = split_spec(spec) if isinstance(spec, str) else (os.fspath(spec), {})
     if name.lower() in NAMED:
         make, allowed = NAMED[name.lower()]
-        if allowed is not None:
-            _check_options(name.lower(), options, allowed)
+        _check_options(name.lower(), options, allowed)
         return make(options, seed)
     if name.lower().endswith(".onnx") or os.path.isfile(name):  # noqa: PTH113 (never raises)
         _check_options("model", options, ("level",))

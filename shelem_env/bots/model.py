@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.encoding.row import ROW_SIZE
-from ..formats.assets import shipped
 from ..formats.documents import parse_document, read_limited
+from ..formats.files import shipped
 from ..rules import GAMES, Rules
 
 MODEL_FORMAT = 1

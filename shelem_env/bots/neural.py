@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..engine.rules.state import BURY, PLAY, Integers, Records
+from ..engine.rules.constants import BURY, PLAY
+from ..engine.rules.state import Integers, Records
 from ..errors import unknown
 from ..facts import rows_of
 from ..rules import Rules

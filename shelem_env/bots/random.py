@@ -5,8 +5,9 @@ from typing import Any
 from numpy.typing import NDArray
 
 from ..engine.rules.state import Integers, Records
+from ..facts import masks_of
 from ..rules import Rules
-from .base import Bot, draw_actions, masks_of
+from .base import Bot, draw_actions
 
 
 class RandomBot(Bot):

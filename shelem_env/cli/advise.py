@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .contest_options import hosting_users_bots
-from .options import AsJson
+from .options import AsJson, Seed, hosting_users_bots
 
 Adviser = Annotated[
     str, typer.Option(metavar="SPEC", help="The bot to ask, such as neural or search,worlds=64.")
@@ -15,7 +14,6 @@ Adviser = Annotated[
 Worlds = Annotated[
     int, typer.Option(metavar="N", min=16, max=16_384, help="Sampled deals behind each figure.")
 ]
-Seed = Annotated[int, typer.Option(metavar="S", help="Fixes the sampled deals.")]
 
 
 def points(value: float, game: str) -> str:

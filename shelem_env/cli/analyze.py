@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .advise import Adviser, Seed, Worlds, points
-from .contest_options import hosting_users_bots
-from .options import AsJson
+from .advise import Adviser, Worlds, points
+from .options import AsJson, Seed, hosting_users_bots
 
 if TYPE_CHECKING:
     from ..evaluation.analysis import Mistake

@@ -5,30 +5,29 @@ from typing import Annotated
 
 import typer
 
-from .contest_options import Deals, Matches, RecordsFile, Seed, hosting_users_bots
-from .options import AsJson, GameName, RuleOptions, parse_rules
+from . import options
 
 BOT_HELP = "random, heuristic, neural, search, FILE.onnx or package.module:factory; A+B for a pair."
 
 
 def command(
-    game: GameName,
+    game: options.GameName,
     first: Annotated[str, typer.Argument(metavar="BOT", help=BOT_HELP)],
     second: Annotated[str, typer.Argument(metavar="BOT", help="Its opponent.")],
-    deals: Deals = None,
-    matches: Matches = None,
-    seed: Seed = 0,
-    rule: RuleOptions = None,
-    records: RecordsFile = None,
+    deals: options.Deals = None,
+    matches: options.Matches = None,
+    seed: options.Seed = 0,
+    rule: options.RuleOptions = None,
+    records: options.RecordsFile = None,
     workers: Annotated[int, typer.Option(metavar="N", help="Processes to play on.")] = 1,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Score one bot against another on duplicate deals."""
     from ..evaluation import evaluate
     from ..evaluation.figures import figure, span
 
-    rules = parse_rules(game, rule)
-    with hosting_users_bots():
+    rules = options.parse_rules(game, rule)
+    with options.hosting_users_bots():
         result = evaluate(
             rules,
             first,

@@ -1,6 +1,10 @@
 """Arguments that several commands share."""
 
+import sys
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -14,6 +18,24 @@ RuleOptions = Annotated[
     typer.Option("--rule", metavar="KEY=VALUE", help="A house rule, such as target=615."),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Deals = Annotated[
+    int | None, typer.Option(metavar="N", help="Duplicate deals to play.  [default: 1000]")
+]
+Matches = Annotated[
+    int | None, typer.Option(metavar="N", help="Play duplicate matches instead of deals.")
+]
+Seed = Annotated[int, typer.Option(metavar="S", help="Fixes the cards and the bots' choices.")]
+RecordsFile = Annotated[
+    Path | None, typer.Option(metavar="OUT.jsonl", help="Write every game here, one a line.")
+]
+
+
+@contextmanager
+def hosting_users_bots() -> Iterator[None]:
+    """Find their modules in the working folder too, and keep their printing out of the results."""
+    sys.path.append(str(Path.cwd()))
+    with redirect_stdout(sys.stderr):
+        yield
 
 
 def parse_assignments(pairs: list[str] | None) -> dict[str, Any]:

@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .contest_options import hosting_users_bots
-from .options import GameName, RuleOptions, parse_rules
+from .options import GameName, RuleOptions, hosting_users_bots, parse_rules
 
 if TYPE_CHECKING:
     from ..game import Game
@@ -19,8 +18,7 @@ def command(
     game: GameName,
     rule: RuleOptions = None,
     opponents: Annotated[
-        str | None,
-        typer.Option("--opponents", "--bot", metavar="SPEC", help="[default: neural]"),
+        str | None, typer.Option("--opponents", "--bot", metavar="SPEC", help="[default: neural]")
     ] = None,
     partner: Annotated[
         str | None, typer.Option(metavar="SPEC", help="[default: the same as the opponents]")
@@ -30,12 +28,10 @@ def command(
     ] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes the cards and the bots' choices.")] = None,
     save: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Where the match is saved after every move."),
+        Path | None, typer.Option(metavar="FILE", help="Where the match is saved after every move.")
     ] = None,
     resume: Annotated[
-        bool,
-        typer.Option("--resume", help="Go on with FILE, or with your last unfinished match."),
+        bool, typer.Option("--resume", help="Go on with FILE, or with your last unfinished match.")
     ] = False,
 ) -> None:
     """Play a match in the terminal against bots."""

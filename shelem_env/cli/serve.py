@@ -7,16 +7,9 @@ from typing import Annotated
 
 import typer
 
-from .contest_options import hosting_users_bots
+from .options import hosting_users_bots
 
-USUAL_BOTS = (
-    "neural",
-    "neural,level=medium",
-    "neural,level=easy",
-    "search",
-    "heuristic",
-    "random",
-)
+USUAL_BOTS = ("neural", "neural,level=medium", "neural,level=easy", "search", "heuristic", "random")
 
 
 def command(

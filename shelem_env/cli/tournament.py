@@ -8,8 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .contest_options import Deals, Matches, RecordsFile, Seed, hosting_users_bots
-from .options import AsJson, GameName, RuleOptions, parse_rules
+from . import options
 
 
 def _unused_report() -> Path:
@@ -30,15 +29,15 @@ def _print_ratings(standings: dict[str, Any]) -> None:
 
 
 def command(
-    game: GameName,
+    game: options.GameName,
     bots: Annotated[
         list[str], typer.Argument(metavar="BOT...", help="Bots, or folders of .onnx models.")
     ],
-    deals: Deals = None,
-    matches: Matches = None,
-    seed: Seed = 0,
-    rule: RuleOptions = None,
-    records: RecordsFile = None,
+    deals: options.Deals = None,
+    matches: options.Matches = None,
+    seed: options.Seed = 0,
+    rule: options.RuleOptions = None,
+    records: options.RecordsFile = None,
     report: Annotated[
         Path | None,
         typer.Option(metavar="OUT.html", help="[default: tournament.html, or a free name like it]"),
@@ -46,7 +45,7 @@ def command(
     workers: Annotated[
         int | None, typer.Option(metavar="N", help="Processes to play on.  [default: all cores]")
     ] = None,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """Rate bots by playing all pairs on the same deals, and write a report."""
     from ..evaluation.figures import printable
@@ -55,10 +54,10 @@ def command(
     from ..evaluation.tournament import tournament
     from ..formats.files import written_whole
 
-    rules, report = parse_rules(game, rule), report or _unused_report()
+    rules, report = options.parse_rules(game, rule), report or _unused_report()
     if records and records.resolve() == report.resolve():
         raise ValueError("the report and the records need different files.")
-    with written_whole(report) as page, hosting_users_bots():
+    with written_whole(report) as page, options.hosting_users_bots():
         standings = tournament(
             rules,
             bots,

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .contest_options import hosting_users_bots
-from .options import parse_assignments
+from .options import hosting_users_bots, parse_assignments
 
 
 def command(

@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..engine.drivers import batch, tables
 from ..engine.drivers.memory import LEAD
-from ..engine.encoding.row import ROW_SIZE
-from ..engine.rules.state import KNOWLEDGE, NONE, STATE, Flags, Integers, Records
+from ..engine.rules.constants import NONE
+from ..engine.rules.state import KNOWLEDGE, STATE, Flags, Integers, Records
 from ..errors import IllegalActionError, quote, whole_number
+from ..facts import rows_of
 from ..formats.layout import observation_size, state_size
 from ..formats.refusals import action_list, refusal
-from ..game import check_seed, new_tables, view_at
+from ..game import check_seed, new_tables
 from ..rules import Rules, make_rules
 from ..view import View
 from .episode import MAX_HANDS, Episode
@@ -141,17 +142,15 @@ class VectorEnv:
 
     def view_arrays(self) -> NDArray[np.int32]:
         """The movers' rows in a new array, as an exported model takes them."""
-        rows = np.empty((self.num_envs, ROW_SIZE), np.int32)
-        batch.write_mover_rows(self._started(), rows)
-        return rows
+        return rows_of(self.known(self._everywhere))
 
     def views(self, indices: Iterable[int] | None = None) -> list[View]:
         """The view of the seat to move at each of these tables, or at all of them."""
-        states, last = self._started(), self.num_envs - 1
-        given = range(self.num_envs) if indices is None else indices
-        chosen = [whole_number("a table's index", i, 0, last) for i in given]
-        turns = states["public"]["turn"]
-        return [view_at(self.rules, states, i, int(turns[i])) for i in chosen]
+        given, last = range(self.num_envs) if indices is None else indices, self.num_envs - 1
+        known = self.known(
+            np.array([whole_number("a table's index", i, 0, last) for i in given], int)
+        )
+        return [View(self.rules, known[i : i + 1]) for i in range(len(known))]
 
     def _started(self) -> Records:
         if not self._episodes[0]:

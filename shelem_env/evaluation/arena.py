@@ -11,8 +11,9 @@ from ..bots import BotError
 from ..engine.drivers.arena import COUNTS, LEDGER, first_illegal, make_moves, open_tables
 from ..engine.drivers.tables import reveal_movers
 from ..engine.heuristic.blunders import BLUNDERS, find_blunders
+from ..engine.rules.constants import MAX_ACTIONS, NONE
 from ..engine.rules.match import margins
-from ..engine.rules.state import KNOWLEDGE, MAX_ACTIONS, NONE, Doubles, Integers, Records
+from ..engine.rules.state import KNOWLEDGE, Doubles, Integers, Records
 from ..game import Game, new_tables
 from ..view import View
 from .entrants import Entrant, Pairing

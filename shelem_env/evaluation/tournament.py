@@ -8,7 +8,8 @@ from os import PathLike
 import numpy as np
 
 from ..bots import BotSpec
-from ..engine.rules.state import MAX_TEAMS, Doubles
+from ..engine.rules.constants import MAX_TEAMS
+from ..engine.rules.state import Doubles
 from ..rules import Rules
 from . import standings
 from .arena import Contest, Round, Tally

@@ -1,4 +1,4 @@
-"""Writing files so that a crash leaves the old one or the new one, never a part."""
+"""Finding the files that we ship, and writing others so that a crash never leaves a part."""
 
 import os
 from collections.abc import Iterator
@@ -34,3 +34,10 @@ def written_whole(path: str | os.PathLike[str]) -> Iterator[TextIO]:
         raise ValueError(f"cannot write {path}: it must be a file in a folder that exists.")
     with _draft_of(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
         yield file
+
+
+def shipped(folder: str) -> Path:
+    """The "checkpoints" or "configs" folder: inside an installed wheel, or else in the checkout."""
+    package = Path(__file__).parents[1]
+    installed = package / "_data" / folder
+    return installed if installed.is_dir() else package.parent / folder

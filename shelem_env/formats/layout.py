@@ -4,8 +4,8 @@ from functools import lru_cache
 from itertools import accumulate
 
 from ..engine.encoding.observation import TURNS_EACH
+from ..engine.rules.constants import PHASE_NAMES
 from ..engine.rules.options import RULE_BLOCK
-from ..engine.rules.state import PHASE_NAMES
 from ..rules import Rules, make_rules, rule_set
 
 

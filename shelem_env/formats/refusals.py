@@ -1,7 +1,8 @@
 """Saying why an action is forbidden, and what would work."""
 
-from ..engine.rules.cards import FIRST_CALL
-from ..engine.rules.state import BID, BURY, DRAW, OVER, PLAY, TRUMP, Private, Public
+from ..engine.rules.actions import FIRST_CALL
+from ..engine.rules.constants import BID, BURY, DRAW, OVER, PLAY, TRUMP
+from ..engine.rules.state import Private, Public
 from ..errors import quote
 from .notation import ACTION_TEXTS, CARD_NUMBERS, CARD_TEXTS, members
 

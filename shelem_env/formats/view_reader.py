@@ -6,8 +6,9 @@ import numpy as np
 
 from ..engine.drivers import tables
 from ..engine.encoding import replay
+from ..engine.rules.constants import BURY, HIDDEN, OVER, PLAY
 from ..engine.rules.hokm import FIRST_CARDS
-from ..engine.rules.state import BURY, HIDDEN, KNOWLEDGE, OVER, PLAY, STATE, Records
+from ..engine.rules.state import KNOWLEDGE, STATE, Records
 from ..errors import quote, whole_number
 from ..rules import Rules, check_scores, make_rules, rule_set
 from .deals import check_cards

@@ -5,8 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ..bots import Bot
-from ..engine.rules.choices import equivalent_cards
-from ..formats.notation import ACTION_TEXTS, CARD_NUMBERS
+from ..bots.search.bot import groups_of
+from ..formats.notation import ACTION_TEXTS
 from ..game import Game
 from ..view import View
 
@@ -23,12 +23,9 @@ class Hint:
 
 
 def _choices(bot: Bot, view: View) -> list[Choice]:
-    known, shares = view.known[0], bot.policy(view)
-    groups = defaultdict(list)
+    shares, weakest, groups = bot.policy(view), groups_of(view), defaultdict(list)
     for action in shares:
-        card = CARD_NUMBERS.get(action)
-        group = -action if card is None else equivalent_cards(known.public, known.private, card)
-        groups[group].append(action)
+        groups[weakest[action]].append(action)
     choices = [
         ([ACTION_TEXTS[action] for action in group], sum(shares[action] for action in group))
         for group in groups.values()

@@ -6,9 +6,9 @@ from typing import Any
 
 from platformdirs import user_data_path
 
-from ..formats.documents import MAX_RECORD_BYTES, check_format, parse_document, read_limited
+from ..formats.documents import MAX_RECORD_BYTES, check_format, read_limited
 from ..formats.files import write_whole
-from ..game import RECORD_FORMAT, Game
+from ..game import Game, parse_record
 
 SEATING_FORMAT = 1
 MAX_HANDS = 100
@@ -27,13 +27,7 @@ def save_match(path: Path, game: Game, field: str, seating: dict[str, Any]) -> N
 
 def read_seating(path: Path, field: str) -> dict[str, Any]:
     """What `save_match` put beside the record; empty for a record from elsewhere."""
-    record = parse_document(
-        read_limited(path, MAX_RECORD_BYTES),
-        "the record",
-        limit=MAX_RECORD_BYTES,
-        latest=RECORD_FORMAT,
-        required=(),
-    )
+    record = parse_record(read_limited(path, MAX_RECORD_BYTES), required=())
     seating = record.get(field, {"format": SEATING_FORMAT})
     if not isinstance(seating, dict):
         raise ValueError(f'the record\'s "{field}" field must be a JSON object.')

@@ -1,20 +1,13 @@
 """What a seat sees at the table. It is made from a `View` alone, so it holds no hidden card."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..engine.rules.cards import DISCARD, KEEP, beats
+from ..engine.drivers.tables import known_cards_in_hand
+from ..engine.rules.cards import beats
 from ..engine.rules.hokm import DRAWS, FIRST_CARDS
 from ..facts import cards_to_bury, last_trick
-from ..formats.notation import (
-    ACTION_TEXTS,
-    CARD_NUMBERS,
-    CARD_TEXTS,
-    TRUMP_NAMES,
-    members,
-    move_text,
-)
+from ..formats import notation
+from ..formats.notation import ACTION_TEXTS, CARD_NUMBERS, CARD_TEXTS
 from ..rules import rule_set
 from ..view import View
 
@@ -55,29 +48,22 @@ class Scene:
 
 def card_texts(cards: int) -> list[str]:
     """A set of the engine's cards as text."""
-    return [CARD_TEXTS[card] for card in members(cards)]
+    return [CARD_TEXTS[card] for card in notation.members(cards)]
 
 
 def _taker(trick: list[tuple[int, int]], trump: str) -> int:
     taker, best = trick[0]
     for seat, action in trick[1:]:
-        if beats(CARD_NUMBERS[action], CARD_NUMBERS[best], TRUMP_NAMES.index(trump)):
+        if beats(CARD_NUMBERS[action], CARD_NUMBERS[best], notation.TRUMP_NAMES.index(trump)):
             taker, best = seat, action
     return taker
 
 
-def _counts(view: View, history: Sequence[tuple[int, int | None]]) -> list[int]:
-    sizes, hakem = rule_set(view.rules), view.hakem
+def _counts(view: View) -> list[int]:
+    seats = range(view.rules.players)
     if view.rules.game == "hokm" and view.trump is None:
-        dealt, extra = 0, FIRST_CARDS
-    else:
-        dealt, extra = int(sizes["dealt_size"][0]), int(sizes["widow_size"][0])
-    laid = Counter(seat for seat, action in history if action is None or action in CARD_NUMBERS)
-    drawn = Counter(seat for seat, action in history if action in (KEEP, DISCARD))
-    return [
-        dealt + extra * (seat == hakem) + drawn[seat] - laid[seat]
-        for seat in range(view.rules.players)
-    ]
+        return [FIRST_CARDS * (seat == view.hakem) for seat in seats]
+    return [int(known_cards_in_hand(view.known, seat)) for seat in seats]
 
 
 def _face_down(view: View) -> int:
@@ -98,7 +84,9 @@ def _last_draw(view: View, calls: list[str | None]) -> tuple[str, str] | None:
 def scene_of(view: View) -> Scene:
     players, history, taken = view.rules.players, view.history, last_trick(view)
     buried = view.buried
-    moves = [(seat, move_text(None if action in buried else action)) for seat, action in history]
+    moves = [
+        (seat, notation.move_text(None if action in buried else action)) for seat, action in history
+    ]
     auction = [move for move in moves if move[1].startswith(("bid", "pass"))]
     latest = dict(auction or [move for move in moves if move[1] in ("keep", "discard")])
     calls = [latest.get(seat) for seat in range(players)]
@@ -114,7 +102,7 @@ def scene_of(view: View) -> Scene:
         scores=view.scores,
         tricks=view.tricks,
         points=list(view.points or (0,) * view.rules.teams),
-        counts=_counts(view, history),
+        counts=_counts(view),
         calls=calls,
         auction=auction,
         last_move=moves[-1] if moves else None,

@@ -9,9 +9,9 @@ import pytest
 
 from support import ROOT
 
-CALLEE = "from .jit import kernel\n\n@kernel\ndef answer():\n    return {}\n"
+CALLEE = "from ..jit import kernel\n\n@kernel\ndef answer():\n    return {}\n"
 CALLER = (
-    "from .callee import answer\nfrom .jit import kernel\n\n"
+    "from .folder.callee import answer\nfrom .jit import kernel\n\n"
     "@kernel\ndef ask():\n    return answer()\n"
 )
 NOTICE = "compiling kernels"
@@ -54,15 +54,15 @@ def python(code, folder=ROOT, **environment):
 
 @pytest.fixture
 def ask(tmp_path):
-    """Runs a tiny engine, of two kernels in two files, whose callee returns the given number."""
+    """Runs a tiny engine, of two kernels in two folders, whose callee returns the given number."""
     engine = tmp_path / "engine"
-    engine.mkdir()
+    (engine / "folder").mkdir(parents=True)
     shutil.copy(ROOT / "shelem_env" / "engine" / "jit.py", engine)
     (engine / "caller.py").write_text(CALLER)
 
     def run(number, cache):
         if number is not None:
-            (engine / "callee.py").write_text(CALLEE.format(number))
+            (engine / "folder" / "callee.py").write_text(CALLEE.format(number))
         code = "from engine.caller import ask; print(ask())"
         return python(code, tmp_path, NUMBA_CACHE_DIR=str(cache), NUMBA_DISABLE_JIT="0")
 

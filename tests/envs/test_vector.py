@@ -157,9 +157,11 @@ def test_misuse_is_named():
 def test_a_bot_can_move_at_some_tables_while_the_others_wait():
     tables, some, bot = VectorEnv("hokm", 5, seed=0), np.array([3, 1]), load_bot("heuristic")
     before = tables.reset().observation.copy()
-    actions = bot.choose(tables.rules, tables._known(some))
+    actions = bot.choose(tables.rules, tables.known(some))
     assert actions.tolist() == bot.act_batch(tables.views(some))
-    changed = (tables._step_some(some, actions).observation != before).any(axis=1)
+    everyones = np.full(5, -1)
+    everyones[some] = actions
+    changed = (tables.step(everyones, everyones >= 0).observation != before).any(axis=1)
     assert changed.tolist() == [False, True, False, True, False]
 
 

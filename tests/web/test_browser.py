@@ -207,11 +207,16 @@ def test_a_match_is_played_by_keyboard_across_a_reload_and_a_restart(visit, tmp_
 
 def test_bots_are_watched_and_stepped(visit, address, folder):
     page = visit(address)
+    steps = set()  # those not yet answered
+    page.on("request", lambda request: request.url.endswith("/step") and steps.add(request))
+    page.on("requestfinished", lambda request: steps.discard(request))
     press(page, "watch")
     page.wait_for_selector('.room.open[data-phase="play"]')
     press(page, "pause")
-    page.wait_for_timeout(500)
+    while steps:
+        page.wait_for_event("requestfinished")
     moves = len(list(game_at(page, folder).decisions()))
+    page.wait_for_selector(f'.room[data-moves="{moves}"]')
     press(page, "forward")
     page.wait_for_selector(f'.room[data-moves="{moves + 1}"]')
     assert page.locator(".plate.bot").count() == 4

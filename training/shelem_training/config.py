@@ -6,18 +6,11 @@ from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    ValidationError,
-    model_validator,
-)
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from shelem_env.errors import quote, unknown
-from shelem_env.formats.assets import shipped
 from shelem_env.formats.documents import check_format, check_nesting, read_limited, too_deep
+from shelem_env.formats.files import shipped
 from shelem_env.rules import Rules, house_rule_choices, make_rules
 
 from .feature_sets import LATEST, can_see

@@ -12,7 +12,7 @@ from typing import Any
 
 from shelem_env.bots import load_bot
 from shelem_env.bots.model import variant_name
-from shelem_env.formats.assets import shipped
+from shelem_env.formats.files import shipped
 
 from .checkpoint import Checkpoint
 from .config import Config, make_config

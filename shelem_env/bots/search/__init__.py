@@ -1,5 +1,5 @@
 """Looking ahead over sampled deals."""
 
-from .bot import SearchBot, search_bot
+from .bot import SearchBot
 
-__all__ = ["SearchBot", "search_bot"]
+__all__ = ["SearchBot"]

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...engine.rules.state import Integers, Records
 from ...engine.search.playouts import group_of_each
-from ...errors import quote, unknown
+from ...errors import quote
 from ...facts import cards_to_bury
 from ...game import check_seed
 from ...rules import Rules
@@ -31,7 +31,7 @@ SCREEN, SCREENED_CARDS = 48, 6
 """With six cards in hand or fewer, weighing a deal costs more than playing it out, so a look at 48
 unweighed deals comes first: it often shows that the choice no longer matters."""
 MAX_CANDIDATES = 6
-OPTIONS = ("worlds", "model", "seconds")
+SEARCH_OPTIONS = ("worlds", "model", "seconds")
 
 
 def groups_of(view: View) -> Integers:
@@ -129,9 +129,6 @@ def _number(name: str, text: str, kind: type[float], low: float, high: float) ->
 
 def search_bot(options: dict[str, str], seed: int | None) -> Bot:
     """The bot for the spec "search,worlds=64,model=my.onnx,seconds=0.5"."""
-    for option in options:
-        if option not in OPTIONS:
-            raise unknown("search option", option, OPTIONS)
     worlds, seconds = None, math.inf
     if "worlds" in options:
         worlds = _number("worlds", options["worlds"], int, 1, MAX_WORLDS)

@@ -5,7 +5,7 @@ play-outs update it. A move is tested further only while that is likely to pay f
 """
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from ...engine.rules.state import Doubles, Integers
 from ...view import View
@@ -102,8 +102,9 @@ class Evidence:
         reach = np.sqrt(
             self._prior_variance * (self._credit(self._counts + left) - self._credit(self._counts))
         )
-        payoff = reach * np.exp(-((behind / reach) ** 2) / 2) / np.sqrt(2 * np.pi) - behind * ndtr(
-            -behind / reach
+        gap = behind / reach
+        payoff = reach * np.exp(-(gap**2) / 2) / np.sqrt(2 * np.pi) - behind * scipy.special.ndtr(
+            -gap
         )
         is_open = payoff > PRICE * left / budget
         is_open[best] |= is_open[1:].any()

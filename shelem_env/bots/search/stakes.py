@@ -1,8 +1,8 @@
 """What a hand's result is worth to a team that wants to win the match."""
 
 import numpy as np
+import scipy  # its parts load on first use, so other bots do not wait for them
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from ...engine.rules.match import margins
 from ...engine.rules.state import Doubles
@@ -23,7 +23,7 @@ def _chances(rules: Rules, totals: NDArray[np.int64]) -> Doubles:
     """Each team's chance of winning, taking the lead as a random walk. Exact at the end."""
     is_ahead = totals == totals.max(axis=-1, keepdims=True)
     is_won = (totals.max(axis=-1) >= rules.target) & (is_ahead.sum(axis=-1) == 1)
-    chances: Doubles = softmax(totals / _scale(rules, totals), axis=-1)
+    chances: Doubles = scipy.special.softmax(totals / _scale(rules, totals), axis=-1)
     return np.where(is_won[..., None], is_ahead, chances)
 
 

@@ -8,21 +8,11 @@ from numpy.typing import NDArray
 from ..bits import count, mix
 from ..jit import kernel
 from ..rules.choices import distinct_actions
+from ..rules.constants import MAX_PLAYERS, NONE, SHELEM
 from ..rules.hand import is_legal, legal_actions, pick_action
 from ..rules.match import next_hand, play, start_match
 from ..rules.seats import team_of
-from ..rules.state import (
-    MAX_PLAYERS,
-    NONE,
-    SHELEM,
-    Integers,
-    IntField,
-    Private,
-    Public,
-    Records,
-    State,
-    dtype_of,
-)
+from ..rules.state import Integers, IntField, Private, Public, Records, State, dtype_of
 
 ASK_ALWAYS, SKIP_FORCED, SKIP_EQUIVALENT = range(3)
 """The moves made for a bot: none, an only legal move, or also the weakest of an only group."""

@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 
 from ..bits import mix
 from ..encoding.observation import write_actions, write_observation
-from ..encoding.row import write_row
 from ..jit import kernel
-from ..rules.cards import ACTION_COUNT, FIRST_CALL
+from ..rules.actions import ACTION_COUNT, FIRST_CALL
+from ..rules.constants import MAX_CARDS, NONE, SHELEM
 from ..rules.hand import legal_actions, pick_action
 from ..rules.match import margin, next_hand, play, start_match
 from ..rules.seats import team_of
-from ..rules.state import MAX_CARDS, NONE, SHELEM, Flags, Floats, Integers, Records, State
+from ..rules.state import Flags, Floats, Integers, Records, State
 from .memory import LEAD, prefetch_row, stream_row
 
 SHELEM_REWARD_UNIT = 165
@@ -141,10 +141,3 @@ def step_tables(tables: Tables, indices: Integers, actions: Integers, staged: Fl
         show_table(tables, i, staged[LEAD:] if len(staged) else tables.observation[i])
         if len(staged):
             stream_row(staged, tables.observation, i, indices[0], indices[-1])
-
-
-@kernel
-def write_mover_rows(states: Records, rows: NDArray[np.int32]) -> None:
-    for i in range(len(states)):
-        public = states[i].public
-        write_row(public, states[i].seats[public.turn], rows[i])

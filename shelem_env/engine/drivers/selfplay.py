@@ -9,25 +9,13 @@ from ..bits import below, count, lowest, mix, nth
 from ..encoding.observation import write_actions, write_state
 from ..heuristic.player import heuristic_action
 from ..jit import kernel
-from ..rules.cards import FIRST_CALL, action_card, card_action
+from ..rules.actions import FIRST_CALL, action_card, card_action
 from ..rules.choices import distinct_actions, equivalent_cards
+from ..rules.constants import BID, MAX_PLAYERS, MAX_TEAMS, NONE, SHELEM
 from ..rules.hand import legal_actions, pick_action
 from ..rules.match import play, start_match
 from ..rules.seats import seat_after, team_of
-from ..rules.state import (
-    BID,
-    MAX_PLAYERS,
-    MAX_TEAMS,
-    NONE,
-    SHELEM,
-    Floats,
-    IntField,
-    Private,
-    Public,
-    Records,
-    State,
-    dtype_of,
-)
+from ..rules.state import Floats, IntField, Private, Public, Records, State, dtype_of
 
 LEARNER, HEURISTIC, RANDOM, OUTSIDER = range(4)
 """Who plays a seat. The kernel moves for the middle two; the caller moves for the others."""
@@ -41,9 +29,9 @@ EXTRAS = SEATING + 2 * MAX_PLAYERS
 class Plan:
     """How hands are drawn."""
 
-    house_share: int
+    house_rule_share: int
     score_share: int
-    odd_share: int
+    odd_call_share: int
     farthest: int  # the most that a team can need to win
     teach: int
 
@@ -90,7 +78,7 @@ def deal(state: State, table: TrainingTable, plan: Plan, rule_sets: Records) -> 
     Half of the drawn totals are within two hands of the target.
     """
     rules, choice = state.public.rules, 0
-    if len(rule_sets) > 1 and below(draw(table), PARTS) < plan.house_share:
+    if len(rule_sets) > 1 and below(draw(table), PARTS) < plan.house_rule_share:
         choice = 1 + below(draw(table), len(rule_sets) - 1)
     state.public.rules = rule_sets[choice]
     is_scored = below(draw(table), PARTS) < plan.score_share
@@ -101,7 +89,7 @@ def deal(state: State, table: TrainingTable, plan: Plan, rule_sets: Records) -> 
         most = near if draw(table) & 1 else plan.farthest
         needed = step * (1 + below(draw(table), most // step))
         state.totals[team] = rules.target - needed if is_scored else 0
-    is_odd = below(draw(table), PARTS) < plan.odd_share
+    is_odd = below(draw(table), PARTS) < plan.odd_call_share
     table.odd_at = NONE
     if is_odd:
         table.odd_at = below(draw(table), 5) if rules.game == SHELEM else 0

@@ -8,6 +8,7 @@ from ..jit import kernel
 from ..rules.hand import burials_left, is_legal, legal_actions, start_hand
 from ..rules.match import next_hand, play, start_match
 from ..rules.state import Floats, Knowledge, Records, State
+from ..search.sampling import cards_in_hand
 
 REFUSED, HAND_ENDED = -2, -1
 """What `try_play` gives in place of the next seat to move."""
@@ -85,6 +86,11 @@ def known_legal(known: Records, i: int) -> tuple[int, int]:
 @kernel
 def known_burials_left(known: Records) -> int:
     return burials_left(known[0].public)
+
+
+@kernel
+def known_cards_in_hand(known: Records, seat: int) -> int:
+    return cards_in_hand(known[0].public, seat)
 
 
 @kernel

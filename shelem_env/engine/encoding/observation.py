@@ -5,25 +5,13 @@ from numpy.typing import NDArray
 
 from ..bits import LANES, spread
 from ..jit import kernel
-from ..rules.cards import FIRST_CALL
+from ..rules.actions import FIRST_CALL
+from ..rules.constants import HOKM, MAX_DRAWN, MAX_PLAYERS, MAX_TEAMS, NONE, PHASE_NAMES, SHELEM
 from ..rules.hand import legal_actions
 from ..rules.hokm import DRAWS, FIRST_CARDS
 from ..rules.options import RULE_BLOCK, USUAL_TARGETS
 from ..rules.seats import played_cards, seat_after, steps_to, team_of
-from ..rules.state import (
-    HOKM,
-    MAX_DRAWN,
-    MAX_PLAYERS,
-    MAX_TEAMS,
-    NONE,
-    PHASE_NAMES,
-    SHELEM,
-    Floats,
-    Private,
-    Public,
-    RuleSet,
-    State,
-)
+from ..rules.state import Floats, Private, Public, RuleSet, State
 
 SCORE_SCALE = (float(USUAL_TARGETS["shelem"]), float(USUAL_TARGETS["hokm"]))
 """By game: totals are divided by this, and then squashed."""

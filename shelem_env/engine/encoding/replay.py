@@ -1,10 +1,11 @@
 """Replaying a hand of which only one seat's cards are known, to check a view."""
 
 from ..jit import kernel
-from ..rules.cards import FIRST_CALL, action_card
+from ..rules.actions import FIRST_CALL, action_card
+from ..rules.constants import BURY, HIDDEN, OVER, PLAY
 from ..rules.hand import advance, is_legal, legal_calls
 from ..rules.seats import is_possible, ruled_out, unseen_cards
-from ..rules.state import BURY, HIDDEN, OVER, PLAY, Records
+from ..rules.state import Records
 
 FINE, ILLEGAL, SEEN_ELSEWHERE, SHOWN_VOID, NO_DEAL_FITS = range(5)
 

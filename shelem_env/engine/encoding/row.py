@@ -5,19 +5,10 @@ from numpy.typing import NDArray
 
 from ..bits import lowest
 from ..jit import kernel
-from ..rules.cards import card_action
+from ..rules.actions import card_action
+from ..rules.constants import HIDDEN, MAX_ACTIONS, MAX_BURIED, MAX_DRAWN, MAX_TEAMS, NONE
 from ..rules.options import RULE_BLOCK
-from ..rules.state import (
-    HIDDEN,
-    MAX_ACTIONS,
-    MAX_BURIED,
-    MAX_DRAWN,
-    MAX_TEAMS,
-    NONE,
-    Private,
-    Public,
-    Records,
-)
+from ..rules.state import Private, Public, Records
 
 ROW_FORMAT = 1
 FORMAT, GAME, SEAT, DEALER, SCORES, RULES = 0, 1, 2, 3, 4, 8

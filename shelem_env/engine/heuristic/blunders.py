@@ -8,30 +8,13 @@ from numpy.typing import NDArray
 
 from ..bits import count, lowest
 from ..jit import kernel
-from ..rules.cards import (
-    ACES,
-    FIVES,
-    JOKERS,
-    PASS,
-    TENS,
-    action_bid,
-    action_card,
-    card_points,
-    cards_of,
-)
+from ..rules.actions import PASS, action_bid, action_card
+from ..rules.cards import ACES, FIVES, JOKERS, TENS, card_points, cards_of
+from ..rules.constants import BID, NONE, PLAY, SHELEM
 from ..rules.seats import seat_after, team_of, unseen_cards
-from ..rules.state import BID, NONE, PLAY, SHELEM, Private, Public, Records
+from ..rules.state import Private, Public, Records
 from ..rules.tricks import playable_cards
-from .odds import (
-    are_partners,
-    count_above,
-    loses_match_if_made,
-    partner_has_trick,
-    partner_is_sure,
-    rival_room,
-    room,
-    trump_cards,
-)
+from . import odds
 
 BLUNDERS = (
     "ignored_score",
@@ -52,11 +35,11 @@ def ignores_score(public: Public, private: Private, action: int) -> bool:
     if action == PASS:
         is_last = (public.passed >> seat_after(rules, seat, 2)) & 1 == 1
         is_cheap = public.bid + 5 <= rules.min_bid + CHEAP_RAISE
-        return is_last and is_cheap and loses_match_if_made(public, seat)
+        return is_last and is_cheap and odds.loses_match_if_made(public, seat)
     team = team_of(rules, seat)
     return bool(
         public.bid > 0
-        and not are_partners(public, public.bidder, seat)
+        and not odds.are_partners(public, public.bidder, seat)
         and public.scores[team] + 5 >= rules.target
         and public.scores[1 - team] + 2 * rules.top_bid < rules.target
     )
@@ -64,7 +47,7 @@ def ignores_score(public: Public, private: Private, action: int) -> bool:
 
 @kernel
 def is_impossible_bid(public: Public, private: Private, action: int) -> bool:
-    if action == PASS or loses_match_if_made(public, private.seat):
+    if action == PASS or odds.loses_match_if_made(public, private.seat):
         return False
     hand, longest = private.hand, 0
     for suit in range(4):
@@ -75,9 +58,9 @@ def is_impossible_bid(public: Public, private: Private, action: int) -> bool:
 
 @kernel
 def trumps_partner(public: Public, private: Private, card: int) -> bool:
-    trumps = trump_cards(public)
+    trumps = odds.trump_cards(public)
     had_other = playable_cards(public, private) & ~trumps != 0
-    return (trumps >> card) & 1 == 1 and had_other and partner_has_trick(public, private)
+    return (trumps >> card) & 1 == 1 and had_other and odds.partner_has_trick(public, private)
 
 
 @kernel
@@ -85,7 +68,7 @@ def losers(public: Public, private: Private, cards: int) -> int:
     """Those of the cards that an unseen card of their suit beats."""
     found, unseen = 0, unseen_cards(public, private)
     while cards:
-        if count_above(unseen, lowest(cards), public.trump):
+        if odds.count_above(unseen, lowest(cards), public.trump):
             found |= cards & -cards
         cards &= cards - 1
     return found
@@ -93,13 +76,13 @@ def losers(public: Public, private: Private, cards: int) -> int:
 
 @kernel
 def draws_partners_trumps(public: Public, private: Private, card: int) -> bool:
-    trumps = trump_cards(public)
+    trumps = odds.trump_cards(public)
     if public.table or not public.rules.has_partners or not (trumps >> card) & 1:
         return False
     return (
         unseen_cards(public, private) & trumps != 0
-        and rival_room(public, private, public.trump) == 0
-        and room(public, seat_after(public.rules, private.seat, 2), public.trump) > 0
+        and odds.rival_room(public, private, public.trump) == 0
+        and odds.room(public, seat_after(public.rules, private.seat, 2), public.trump) > 0
         and losers(public, private, private.hand & ~trumps) != 0
     )
 
@@ -108,8 +91,8 @@ def draws_partners_trumps(public: Public, private: Private, card: int) -> bool:
 def withholds_points(public: Public, private: Private, card: int) -> bool:
     if public.rules.game != SHELEM or card_points(1 << card):
         return False
-    spare = playable_cards(public, private) & (FIVES | TENS) & ~trump_cards(public)
-    return partner_is_sure(public, private) and losers(public, private, spare) != 0
+    spare = playable_cards(public, private) & (FIVES | TENS) & ~odds.trump_cards(public)
+    return odds.partner_is_sure(public, private) and losers(public, private, spare) != 0
 
 
 @kernel

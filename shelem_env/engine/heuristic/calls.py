@@ -2,33 +2,30 @@
 
 from ..bits import count, highest, lowest
 from ..jit import kernel
+from ..rules.actions import DISCARD, KEEP, PASS, bid_action
 from ..rules.cards import (
     ACE,
     ACES,
     BLACK_JOKER,
-    DISCARD,
     FIVES,
     JOKERS,
-    KEEP,
-    KING,
-    PASS,
+    KINGS,
     PLAIN_CARDS,
-    QUEEN,
+    QUEENS,
     RED_JOKER,
     SARAS,
     TAK_NARAS,
     TENS,
-    TWOS,
-    bid_action,
     card_points,
     cards_of,
     power,
     suit_of,
 )
+from ..rules.constants import NONE
 from ..rules.hand import burials_left
 from ..rules.seats import team_of
 from ..rules.shelem import MADE_SCORES_BID, must_bid
-from ..rules.state import NONE, Private, Public
+from ..rules.state import Private, Public
 from .odds import are_partners, count_above, loses_match_if_made
 
 # What a card is worth before play, in hundredths of a trick, by its place in its suit.
@@ -73,14 +70,14 @@ def bid_limit(public: Public, hand: int) -> float:
     """The most that these twelve cards are worth bidding."""
     trump, jokers = best_trump(public, hand), public.rules.jokers
     trumps = hand & cards_of(trump, NONE)
-    tops = trumps & (ACES | (TWOS << KING) | (TWOS << QUEEN))
+    tops = trumps & (ACES | KINGS | QUEENS)
     return (
         BASE_POINTS[jokers]
         + PER_TRUMP[jokers] * count(trumps)
         + PER_TOP_TRUMP[jokers] * count(tops)
         + PER_JOKER * count(hand & JOKERS)
         + PER_ACE[jokers] * count(hand & ACES)
-        + PER_KING[jokers] * count(hand & (TWOS << KING))
+        + PER_KING[jokers] * count(hand & KINGS)
     )
 
 

@@ -6,8 +6,9 @@ Only + - * and / are used, so that the figures are the same on every platform.
 from ..bits import count, lowest
 from ..jit import kernel
 from ..rules.cards import SARAS, beats, cards_of, power, suit_of
+from ..rules.constants import NONE, SHELEM
 from ..rules.seats import played_cards, ruled_out, seat_after, team_of, unseen_cards
-from ..rules.state import NONE, SHELEM, Private, Public
+from ..rules.state import Private, Public
 
 HAKEM_TRUMP_BIAS = (2.6, 1.5)
 """By game: how much likelier the hakem is than anyone else to hold a given trump."""

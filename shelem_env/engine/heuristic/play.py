@@ -3,9 +3,10 @@
 from ..bits import count, highest, lowest
 from ..jit import kernel
 from ..rules.cards import card_points, cards_of, power, suit_of
+from ..rules.constants import MAX_TEAMS, SHELEM
 from ..rules.hokm import WINNING_TRICKS
 from ..rules.seats import seat_after, unseen_cards
-from ..rules.state import MAX_TEAMS, SHELEM, Private, Public
+from ..rules.state import Private, Public
 from ..rules.tricks import playable_cards
 from .odds import are_partners, by_power, partner_has_trick, rival_trumps, trick_chance, trump_cards
 from .styles import Style

@@ -4,16 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..jit import kernel
-from ..rules.cards import card_action, trump_action
-from ..rules.state import BID, BURY, DRAW, NONE, SHELEM, TRUMP, Private, Public, Records
-from .calls import (
-    best_trump,
-    choose_bid,
-    choose_burial,
-    choose_discard,
-    choose_draw,
-    choose_trump_lead,
-)
+from ..rules.actions import card_action, trump_action
+from ..rules.constants import BID, BURY, DRAW, NONE, SHELEM, TRUMP
+from ..rules.state import Private, Public, Records
+from . import calls
 from .play import choose_card
 from .styles import HOKM_STYLE, SHELEM_STYLE, SOLO_STYLE
 
@@ -23,15 +17,19 @@ def heuristic_action(public: Public, private: Private) -> int:
     """A legal action for this seat, which must be on turn."""
     is_shelem = public.rules.game == SHELEM
     if public.phase == BID:
-        return choose_bid(public, private)
+        return calls.choose_bid(public, private)
     if public.phase == TRUMP:
-        return trump_action(best_trump(public, private.hand))
+        return trump_action(calls.best_trump(public, private.hand))
     if public.phase == DRAW:
-        return choose_draw(public, private)
+        return calls.choose_draw(public, private)
     if public.phase == BURY:
-        card = choose_burial(public, private) if is_shelem else choose_discard(public, private)
+        card = (
+            calls.choose_burial(public, private)
+            if is_shelem
+            else calls.choose_discard(public, private)
+        )
     elif public.trump == NONE:
-        card = choose_trump_lead(public, private)
+        card = calls.choose_trump_lead(public, private)
     else:
         style = HOKM_STYLE if public.rules.has_partners else SOLO_STYLE
         card = choose_card(public, private, SHELEM_STYLE if is_shelem else style)

@@ -1,33 +1,24 @@
-"""Cards, calls and their action ids.
+"""Cards and their order.
 
 A card is `13 * suit + rank`, or 52 and 53 for the jokers, so that a set of cards is one integer.
-Only the jokers' action ids differ from their card numbers.
 """
 
 import numpy as np
 
 from ..bits import count
 from ..jit import in_python, kernel
-from .state import NONE
 
 FIVE, TEN, JACK, QUEEN, KING, ACE = 3, 8, 9, 10, 11, 12
 BLACK_JOKER, RED_JOKER = 52, 53
 SARAS, NARAS, TAK_NARAS = 4, 5, 6
 """Values of `trump` beyond the four suits."""
 
-FIRST_CALL = 52
-"""The first action id that is not a plain card. Sets of calls count their bits from here."""
-TRUMP_ID, PASS, BID_ID, JOKER_ID, HIGH_BID_ID, NO_TRUMP_ID = 52, 56, 57, 71, 73, 80
-KEEP, DISCARD = 83, 84
-ACTION_COUNT = 85
-HIGH_BID = 170
-"""The least bid that needs jokers."""
 
 ONE_SUIT = (1 << 13) - 1
 PLAIN_CARDS = (1 << 52) - 1
 JOKERS = 3 << BLACK_JOKER
 TWOS = 1 | (1 << 13) | (1 << 26) | (1 << 39)
-FIVES, TENS, ACES = TWOS << FIVE, TWOS << TEN, TWOS << ACE
+FIVES, TENS, QUEENS, KINGS, ACES = (TWOS << rank for rank in (FIVE, TEN, QUEEN, KING, ACE))
 TRICK_POINTS = 5
 
 _ACE_HIGH = list(range(13))
@@ -73,38 +64,3 @@ def card_points(cards: int) -> int:
 
 
 CARD_POINTS = [in_python(card_points)(1 << card) for card in range(RED_JOKER + 1)]
-
-
-@kernel
-def card_action(card: int) -> int:
-    return card if card < BLACK_JOKER else card - BLACK_JOKER + JOKER_ID
-
-
-@kernel
-def action_card(action: int) -> int:
-    """The card that an action plays, or NONE for a call."""
-    if JOKER_ID <= action < HIGH_BID_ID:
-        return action - JOKER_ID + BLACK_JOKER
-    return action if action < FIRST_CALL else NONE
-
-
-@kernel
-def bid_action(bid: int) -> int:
-    return BID_ID + (bid - 100) // 5 if bid < HIGH_BID else HIGH_BID_ID + (bid - HIGH_BID) // 5
-
-
-@kernel
-def action_bid(action: int) -> int:
-    return (
-        100 + 5 * (action - BID_ID) if action < JOKER_ID else HIGH_BID + 5 * (action - HIGH_BID_ID)
-    )
-
-
-@kernel
-def trump_action(trump: int) -> int:
-    return TRUMP_ID + trump if trump < SARAS else NO_TRUMP_ID + trump - SARAS
-
-
-@kernel
-def action_trump(action: int) -> int:
-    return action - TRUMP_ID if action < NO_TRUMP_ID else action - NO_TRUMP_ID + SARAS

@@ -3,9 +3,10 @@
 from ..bits import count
 from ..jit import kernel
 from .cards import BLACK_JOKER, JOKERS, RANK_ORDER, card_points
+from .constants import SHELEM
 from .hand import as_actions, legal_calls, legal_cards
 from .seats import unseen_cards
-from .state import SHELEM, Private, Public
+from .state import Private, Public
 
 
 @kernel

@@ -2,38 +2,14 @@
 
 from ..bits import count, nth
 from ..jit import kernel
-from .cards import (
-    BLACK_JOKER,
-    DISCARD,
-    FIRST_CALL,
-    JOKER_ID,
-    KEEP,
-    NO_TRUMP_ID,
-    PLAIN_CARDS,
-    action_card,
-    action_trump,
-    suit_of,
-)
+from .actions import DISCARD, FIRST_CALL, JOKER_ID, KEEP, NO_TRUMP_ID, action_card, action_trump
+from .cards import BLACK_JOKER, PLAIN_CARDS, suit_of
+from .constants import BID, BURY, DRAW, HIDDEN, NONE, OVER, PLAY, SHELEM, TRUMP
 from .hokm import ALL_DISCARDS, FIRST_CARDS, HAKEM_DISCARDS, deal_to, draw, hand_winner, offer_card
 from .options import VALUES
 from .seats import seat_after
 from .shelem import legal_bids, speak
-from .state import (
-    BID,
-    BURY,
-    DRAW,
-    HIDDEN,
-    MAX_PLAYERS,
-    MAX_TEAMS,
-    NONE,
-    OVER,
-    PLAY,
-    SHELEM,
-    TRUMP,
-    Private,
-    Public,
-    State,
-)
+from .state import Private, Public, State
 from .tricks import play_card, playable_cards
 
 TRUMP_BY_LEAD = VALUES["trump_by"].index("lead")
@@ -50,10 +26,10 @@ def start_hand(state: State, dealer: int) -> None:
     public.trick_of.fill(0)
     public.actions.fill(NONE)
     public.by.fill(NONE)
-    for team in range(MAX_TEAMS):
+    for team in range(len(public.scores)):
         public.scores[team] = state.totals[team]
         public.tricks[team] = public.points[team] = 0
-    for seat in range(MAX_PLAYERS):
+    for seat in range(len(state.seats)):
         private = state.seats[seat]
         public.calls[seat] = public.played[seat] = 0
         private.seat, private.offered = seat, NONE

@@ -1,9 +1,10 @@
 """Hokm's deal, two-player draw and scoring."""
 
 from ..jit import kernel
-from .cards import KEEP
+from .actions import KEEP
+from .constants import MAX_TEAMS, NONE, PLAY
 from .seats import seat_after, team_of
-from .state import MAX_TEAMS, NONE, PLAY, Private, Public, State
+from .state import Private, Public, State
 
 FIRST_CARDS = 5
 WINNING_TRICKS = 7

@@ -6,11 +6,12 @@ import numpy as np
 
 from ..bits import below, lowest, mix
 from ..jit import in_python, kernel
+from .constants import MAX_TEAMS, NONE, OVER, SHELEM
 from .hand import advance, start_hand
 from .hokm import score_hokm
 from .seats import seat_after, team_of
 from .shelem import score_shelem
-from .state import MAX_TEAMS, NONE, OVER, SHELEM, Doubles, Integers, State
+from .state import Doubles, Integers, State
 
 
 @kernel

@@ -3,7 +3,8 @@
 from ..bits import count
 from ..jit import kernel
 from .cards import cards_of
-from .state import MAX_PLAYERS, PLAY, Private, Public, RuleSet
+from .constants import MAX_PLAYERS, PLAY
+from .state import Private, Public, RuleSet
 
 
 @kernel

@@ -2,19 +2,12 @@
 
 from ..bits import count
 from ..jit import kernel
-from .cards import (
-    FIRST_CALL,
-    HIGH_BID_ID,
-    JOKER_ID,
-    PASS,
-    TRICK_POINTS,
-    action_bid,
-    bid_action,
-    card_points,
-)
+from .actions import FIRST_CALL, HIGH_BID_ID, JOKER_ID, PASS, action_bid, bid_action
+from .cards import TRICK_POINTS, card_points
+from .constants import BURY, NONE, OVER
 from .options import VALUES
 from .seats import seat_after, team_of
-from .state import BURY, NONE, OVER, Public, State
+from .state import Public, State
 
 JOKER_CALLS = (1 << (HIGH_BID_ID - FIRST_CALL)) - (1 << (JOKER_ID - FIRST_CALL))
 """The jokers' ids lie among the bids'."""

@@ -9,17 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args, get_type_hints
 import numpy as np
 from numpy.typing import NDArray
 
+from .constants import MAX_ACTIONS, MAX_BURIED, MAX_CARDS, MAX_DRAWN, MAX_PLAYERS, MAX_TEAMS
 from .options import RULE_BLOCK, VALUES
-
-SHELEM, HOKM = 0, 1
-BID, BURY, TRUMP, DRAW, PLAY, OVER = range(6)
-PHASE_NAMES = ("bid", "bury", "trump", "draw", "play", "over")
-NONE = -1
-"""No seat, suit, card or action."""
-HIDDEN = -2
-"""In a history, a card laid face down."""
-
-MAX_PLAYERS, MAX_TEAMS, MAX_ACTIONS, MAX_BURIED, MAX_DRAWN, MAX_CARDS = 4, 3, 80, 6, 22, 54
 
 IntField = Any
 """A fixed-length array of integers inside a record."""

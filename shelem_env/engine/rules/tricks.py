@@ -3,8 +3,9 @@
 from ..bits import count
 from ..jit import kernel
 from .cards import TRICK_POINTS, beats, card_points, cards_of, suit_of
+from .constants import NONE, SHELEM
 from .seats import seat_after, team_of
-from .state import NONE, SHELEM, Private, Public
+from .state import Private, Public
 
 
 @kernel

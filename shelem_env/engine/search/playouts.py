@@ -6,13 +6,15 @@ from numpy.typing import NDArray
 from ..bits import count, lowest, mix
 from ..encoding.row import ACTIONS, BY, write_row
 from ..jit import kernel
-from ..rules.cards import TRICK_POINTS, action_card, card_action, cards_of, suit_of
+from ..rules.actions import action_card, card_action
+from ..rules.cards import TRICK_POINTS, cards_of, suit_of
 from ..rules.choices import distinct_actions, equivalent_cards, walk_groups
+from ..rules.constants import MAX_TEAMS, NONE, PLAY, SHELEM
 from ..rules.hand import is_legal, pick_action
 from ..rules.hokm import WINNING_TRICKS
 from ..rules.match import play
 from ..rules.shelem import score_shelem
-from ..rules.state import MAX_TEAMS, NONE, PLAY, SHELEM, Integers, Public, Records, State
+from ..rules.state import Integers, Public, Records, State
 from .solver import Solver, can_take, load, most_units, sure_gain
 
 ModelRows = NDArray[np.int32]

@@ -8,23 +8,13 @@ rejection, because `count_ways` first sums the product over all placings.
 
 from ..bits import below, count, highest, lowest, mix, nth
 from ..jit import kernel
-from ..rules.cards import card_action
+from ..rules.actions import card_action
+from ..rules.constants import HIDDEN, MAX_TEAMS, NONE, SHELEM
 from ..rules.hand import start_hand
 from ..rules.hokm import DRAWS, FIRST_CARDS, HAKEM_DISCARDS
 from ..rules.match import play
 from ..rules.seats import ruled_out, seat_after, unseen_cards
-from ..rules.state import (
-    HIDDEN,
-    MAX_TEAMS,
-    NONE,
-    SHELEM,
-    Doubles,
-    Integers,
-    Private,
-    Public,
-    Records,
-    State,
-)
+from ..rules.state import Doubles, Integers, Private, Public, Records, State
 
 HOLDERS = 4
 

@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from ..bits import count, highest, lowest, mix
 from ..jit import kernel
 from ..rules.cards import SARAS, TRICK_POINTS, card_points, power, suit_of
+from ..rules.constants import MAX_PLAYERS, NONE, SHELEM
 from ..rules.seats import seat_after, team_of
-from ..rules.state import MAX_PLAYERS, NONE, SHELEM, IntField, Records, RuleSet, State, dtype_of
+from ..rules.state import IntField, Records, RuleSet, State, dtype_of
 
 MAX_ENDING = 36
 """The most cards, in the hands and on the table, that the solver takes on."""

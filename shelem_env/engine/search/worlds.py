@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..rules.state import MAX_CARDS, STATE, Doubles, Integers, Records
+from ..rules.constants import MAX_CARDS
+from ..rules.state import STATE, Doubles, Integers, Records
 from . import sampling
 from .sampling import HOLDERS
 

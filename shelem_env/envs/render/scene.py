@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ...engine.rules.cards import DISCARD, KEEP, PASS
-from ...engine.rules.state import NONE
+from ...engine.rules.actions import DISCARD, KEEP, PASS
+from ...engine.rules.constants import NONE
 from ...facts import last_trick
 from ...formats.notation import ACTION_TEXTS, CARD_NUMBERS, SUIT_NAMES, TRUMP_NAMES
 from ...game import Game

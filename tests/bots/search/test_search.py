@@ -53,14 +53,16 @@ def one_of_each_phase(rules, seed=1):
 
 @each_variant
 def test_reshuffling_unseen_cards_never_changes_a_seeded_move(rules):
-    bot = SearchBot(Undecided(rules), worlds=4, seed=3)
+    bot, differences = SearchBot(Undecided(rules), worlds=4, seed=3), []
     for game in one_of_each_phase(rules):
         view = game.view(game.turn)
         move = bot.act(view)
         assert move in view.legal_actions()
         reshuffled = view.sample_games(1, seed=0)[0]
-        assert reshuffled.to_json() != game.to_json()
+        differences += [reshuffled.view(s).hand != game.view(s).hand for s in range(rules.players)]
         assert SearchBot(Undecided(rules), worlds=4, seed=3).act(reshuffled.view(view.seat)) == move
+    assert any(differences)
+    assert bot.model_for(rules).rows > 4 * len(differences)  # it did play deals out
 
 
 @each_variant

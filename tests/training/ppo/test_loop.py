@@ -1,5 +1,7 @@
 """The trainer learns, under every rule and with every kind of company."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 import torch
@@ -19,6 +21,7 @@ def bot_of(trainer):
 
 
 def rollout_of(trainer):
+    trainer.past.remember(trainer.networks.policy)
     rollout = Rollout(trainer.config, trainer.networks, trainer.league, trainer.hardware, seed=0)
     rollout.collect(teach=True)
     return rollout
@@ -49,7 +52,10 @@ def test_house_rules_and_totals_are_drawn_in_their_shares():
     trainer = tiny_trainer(game="shelem", house_rules=names, tables=2000, steps=1, score_share=0.3)
     public = rollout_of(trainer).states["public"]
     rules = public["rules"]
-    assert (rules["trump_by_lead"] | rules["dealer_bids"]).mean() == pytest.approx(0.2, abs=0.03)
+    drawn = Counter(zip(rules["trump_by"].tolist(), rules["all_pass"].tolist(), strict=True))
+    others = 2 * len(trainer.config.game_rules.choices()["all_pass"]) - 1
+    assert drawn.pop((0, 0)) == pytest.approx(1600, abs=60)
+    assert list(drawn.values()) == pytest.approx([400 / others] * others, abs=35)
     assert not rules["double_penalty"].any()
     assert public["scores"].any(1).mean() == pytest.approx(0.3, abs=0.04)
     assert public["scores"].max() == 1160

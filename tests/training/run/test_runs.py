@@ -9,6 +9,7 @@ import torch
 
 from shelem_training import launch
 from shelem_training.checkpoint import KEY, Checkpoint
+from shelem_training.export.writer import export_checkpoint
 from shelem_training.ppo.loss import Learner
 from shelem_training.run import folder as runs
 from support import shelem
@@ -91,7 +92,7 @@ def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(folder, monkey
 
 
 def test_init_takes_weights_and_sizes_from_a_checkpoint(folder, tmp_path):
-    launch.export_checkpoint(checkpoints(folder)[-1], small := tmp_path / "weights.safetensors")
+    export_checkpoint(checkpoints(folder)[-1], small := tmp_path / "weights.safetensors")
     assert small.stat().st_size < checkpoints(folder)[-1].stat().st_size / 3
     launch.train(tiny_config(init=str(small), policy={}, seed=5, decisions=0), tmp_path / "next")
     first, given = Checkpoint.load(checkpoints(tmp_path / "next")[0]), Checkpoint.load(small)

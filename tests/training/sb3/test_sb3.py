@@ -26,7 +26,9 @@ from shelem_training.checkpoint import Checkpoint
 from shelem_training.config import load_config
 from shelem_training.export.live_model import LiveModel
 from shelem_training.run.folder import Run
-from shelem_training.sb3 import CardVecEnv, export_model, policy_of, trainer
+from shelem_training.run.hardware import Hardware
+from shelem_training.run.ranks import Ranks
+from shelem_training.sb3 import CardVecEnv, export_model, trainer
 from support import VARIANTS, shelem
 
 each_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
@@ -213,10 +215,11 @@ def test_every_variant_trains_both_networks(rules, train, tmp_path):
         assert not torch.equal(first.tensors[name], last.tensors[name])
 
 
-def test_the_trained_logits_depend_on_the_seats_observation_alone(tmp_path):
+def test_the_trained_logits_depend_on_the_seats_observation_alone():
     config = load_config("shelem-sb3", TINY | {"precision": "float32"})
-    with Run.open(tmp_path, config, resume=False) as run:
-        made = trainer.Trainer(config, run, None)
+    made = trainer.Sb3Trainer(config, Hardware.choose(config), Ranks(), None)
+    made.rng = np.random.default_rng(0)
+    made.start(None)
     made.env.reset()
     state = torch.from_numpy(made.env.step(lowest(made.env))[0])
     own = state[:, : observation_layout("shelem")["rules"].stop]
@@ -271,7 +274,7 @@ def test_maskable_ppo_learns_without_a_teacher(train):
     sizes = {f"{net}.{width}": 32 for net in ("policy", "critic") for width in ("suit", "trunk")}
     sizes |= {"tables": 256, "steps": 8, "minibatch": 512, "decisions": 60_000}
     last = train(teacher_until=0, opponents=["random"], opponent_share=1, **sizes)
-    bot = NeuralBot(LiveModel(policy_of(last), last.config.game_rules))
+    bot = NeuralBot(LiveModel(last.policy(), last.config.game_rules))
     assert evaluate("hokm", bot, "random", deals=300).ci95[0] > 0.1
 
 
@@ -288,7 +291,7 @@ def test_the_command_trains_a_bot_that_loads(tmp_path):
     ]
     game = Game("shelem", seed=0)
     view = game.view(game.turn)
-    logits = policy_of(checkpoints(tmp_path)[-1])(
+    logits = checkpoints(tmp_path)[-1].policy()(
         torch.tensor(view.observation()["observation"])[None]
     )
     expected = logits[0, view.legal_actions()].softmax(0).tolist()

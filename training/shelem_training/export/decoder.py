@@ -12,29 +12,14 @@ from torch import Tensor, nn
 
 from shelem_env.engine.encoding import row
 from shelem_env.engine.encoding.observation import TURNS_EACH
-from shelem_env.engine.rules.cards import (
-    BLACK_JOKER,
-    CARD_POINTS,
-    DISCARD,
-    KEEP,
-    PASS,
-    RANK_POWER,
-    SARAS,
-)
+from shelem_env.engine.rules import constants
+from shelem_env.engine.rules.actions import DISCARD, KEEP, PASS
+from shelem_env.engine.rules.cards import BLACK_JOKER, CARD_POINTS, RANK_POWER, SARAS
+from shelem_env.engine.rules.constants import BID, BURY, DRAW, HIDDEN, PLAY, TRUMP
 from shelem_env.engine.rules.hand import TRUMP_BY_LEAD
 from shelem_env.engine.rules.hokm import ALL_DISCARDS, DRAWS
 from shelem_env.engine.rules.options import PLACES, RULE_BLOCK
 from shelem_env.engine.rules.shelem import DEALER_BIDS
-from shelem_env.engine.rules.state import (
-    BID,
-    BURY,
-    DRAW,
-    HIDDEN,
-    MAX_DRAWN,
-    PHASE_NAMES,
-    PLAY,
-    TRUMP,
-)
 from shelem_env.formats.layout import observation_layout
 from shelem_env.formats.notation import ACTION_TEXTS, CARD_NUMBERS, TRUMP_NAMES
 from shelem_env.rules import Rules
@@ -147,7 +132,7 @@ class Decoder(nn.Module):
             phase = torch.where(trump < 0, TRUMP, torch.where(laid < self.face_down, BURY, PLAY))
             if sizes.has_draw:
                 phase = self._draw(view, history, phase, out)
-        out["phase"] = one_hot(phase, len(PHASE_NAMES))
+        out["phase"] = one_hot(phase, len(constants.PHASE_NAMES))
         self._match(facts, seat, out)
         observation = torch.cat([out[name] for name in self.blocks], 1)
         return observation, self._mask(out, following, calls, options["no_trump_calls"])
@@ -234,7 +219,7 @@ class Decoder(nn.Module):
         out["hand"] = out["hand"] + plane(kept, thrown)
         out["buried"] = out["buried"] + plane(thrown, kept)
         out["offered"] = plane(1 - kept - thrown, kept * 0)
-        steps = torch.arange(1, MAX_DRAWN + 1, device=view.device) / MAX_DRAWN
+        steps = torch.arange(1, constants.MAX_DRAWN + 1, device=view.device) / constants.MAX_DRAWN
         out["draw_number"] = place(steps.expand(view.shape[0], -1), drawn, cards)
         return torch.where((phase == PLAY) & (number[:, -1:] < DRAWS), DRAW, phase)
 

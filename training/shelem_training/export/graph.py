@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-from shelem_env.engine.rules.state import HIDDEN
+from shelem_env.engine.rules.constants import HIDDEN
 from shelem_env.formats.notation import CARD_ACTIONS
 from shelem_env.rules import Rules
 

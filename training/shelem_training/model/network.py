@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import layer_norm, pad
 
-from shelem_env.engine.rules.state import MAX_PLAYERS
+from shelem_env.engine.rules.constants import MAX_PLAYERS
 from shelem_env.formats.layout import observation_size, state_size
 from shelem_env.formats.notation import ACTION_TEXTS, CARD_NUMBERS
 from shelem_env.rules import Rules

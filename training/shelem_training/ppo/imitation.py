@@ -6,11 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from shelem_env.bots.base import masks_of
-from shelem_env.engine.drivers import selfplay, tables
+from shelem_env.engine.drivers import selfplay
 from shelem_env.engine.rules.state import KNOWLEDGE
+from shelem_env.facts import masks_of, observations_of
 from shelem_env.formats.documents import MAX_RECORD_BYTES
-from shelem_env.formats.layout import observation_size
 from shelem_env.game import Game
 from shelem_env.rules import Rules
 
@@ -50,8 +49,7 @@ class Demonstrations:
         """The cross-entropy of a random batch of the logged moves."""
         chosen = rng.integers(len(self.actions), size=BATCH)
         known = self.known[chosen]
-        observations = np.empty((BATCH, observation_size(self.rules)), np.float32)
-        tables.known_observations(known, observations)
+        observations = observations_of(self.rules, known)
         observation, mask, action = (
             torch.from_numpy(array).to(device)
             for array in (observations, masks_of(self.rules, known), self.actions[chosen])

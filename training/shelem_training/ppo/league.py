@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from shelem_env.bots import Bot, load_bot
 from shelem_env.engine.drivers import tables
 from shelem_env.engine.drivers.selfplay import HEURISTIC, LEARNER, OUTSIDER, RANDOM
-from shelem_env.engine.rules.state import KNOWLEDGE, MAX_PLAYERS, Records
+from shelem_env.engine.rules.constants import MAX_PLAYERS
+from shelem_env.engine.rules.state import KNOWLEDGE, Records
 from shelem_env.rules import make_rules, rule_set
 
 from ..config import Config

@@ -8,7 +8,8 @@ import torch
 from torch import Tensor
 
 from shelem_env.engine.drivers import selfplay
-from shelem_env.engine.rules.state import NONE, RULE_SET, Records
+from shelem_env.engine.rules.constants import NONE
+from shelem_env.engine.rules.state import RULE_SET, Records
 from shelem_env.formats.layout import state_size
 from shelem_env.game import new_tables
 from shelem_env.rules import rule_set
@@ -28,9 +29,8 @@ def inputs_of(batch: Samples) -> Inputs:
 
 def _plan(config: Config) -> Records:
     plan = np.zeros(1, selfplay.PLAN)
-    plan["house_share"] = config.house_rule_share * selfplay.PARTS
-    plan["score_share"] = config.score_share * selfplay.PARTS
-    plan["odd_share"] = config.odd_call_share * selfplay.PARTS
+    for name in ("house_rule_share", "score_share", "odd_call_share"):
+        plan[name] = getattr(config, name) * selfplay.PARTS
     plan["farthest"], plan["teach"] = FARTHEST[config.game], True
     return plan
 

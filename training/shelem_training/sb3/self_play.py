@@ -7,10 +7,11 @@ import torch
 from gymnasium import spaces
 from torch import nn
 
-from shelem_env.bots.base import Bot, draw_actions, masks_of
-from shelem_env.engine.drivers import selfplay, tables
+from shelem_env.bots.base import Bot, draw_actions
+from shelem_env.engine.drivers import selfplay
 from shelem_env.engine.rules.state import Floats, Integers, Records
-from shelem_env.formats.layout import observation_size, state_size
+from shelem_env.facts import masks_of, observations_of
+from shelem_env.formats.layout import state_size
 from shelem_env.rules import Rules
 
 from ..config import Config
@@ -32,8 +33,7 @@ class TorchBot(Bot):
         masks = masks_of(rules, known)
         actions, is_free = np.asarray(masks.argmax(axis=1)), masks.sum(axis=1) > 1
         if is_free.any():
-            observations = np.empty((len(known), observation_size(rules)), np.float32)
-            tables.known_observations(known, observations)
+            observations = observations_of(rules, known)
             device = next(self.policy_module.parameters()).device
             logits = self.policy_module(torch.from_numpy(observations[is_free]).to(device)).cpu()
             shares = log_policy(logits, torch.from_numpy(masks[is_free] > 0)).exp()
@@ -73,11 +73,8 @@ class SelfPlayEnv(CardVecEnv):
     def _take_seats(self, indices: Integers) -> None:
         """Also start some hands in mid-match, so that totals are no surprise to the policy."""
         super()._take_seats(indices)
-        chosen, teams = (
-            indices[self._rng.random(len(indices)) < self._score_share],
-            self.rules.teams,
-        )
-        totals = self._rng.integers(self.rules.target, size=(len(chosen), teams))
+        chosen = indices[self._rng.random(len(indices)) < self._score_share]
+        totals = self._rng.integers(self.rules.target, size=(len(chosen), self.rules.teams))
         self._tables.set_scores(chosen, totals)
 
     def positions(self) -> Records:

@@ -11,11 +11,10 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 from shelem_env.engine.drivers.batch import substitute_at
 from shelem_env.engine.drivers.tables import REFUSED, observe_at, try_play
 from shelem_env.engine.rules.state import Floats, Integers, Records
-from shelem_env.envs.episode import MAX_HANDS
 from shelem_env.envs.vector import VectorEnv
 from shelem_env.formats.layout import observation_size
 from shelem_env.game import check_seed
-from shelem_env.rules import Rules, make_rules
+from shelem_env.rules import Rules
 from shelem_env.single_agent import MASK_IGNORED, BotSpecs, Pool, check_seat
 
 LEARNER = -1
@@ -42,21 +41,11 @@ class CardVecEnv(VecEnv):
         partner: BotSpecs = "heuristic",
         opponents: BotSpecs = "heuristic",
         seat: int | None = None,
-        episode: str = "hand",
-        reward: str = "win",
-        max_hands: int | None = MAX_HANDS,
         on_illegal: str = "substitute",
         **options: Any,
     ) -> None:
-        self.rules = rules = make_rules(game, options)
-        self._tables = tables = VectorEnv(
-            rules,
-            num_envs,
-            episode=episode,
-            reward=reward,
-            max_hands=max_hands,
-            on_illegal=on_illegal,
-        )
+        self._tables = tables = VectorEnv(game, num_envs, on_illegal=on_illegal, **options)
+        self.rules = rules = tables.rules
         self._fixed_seat = check_seat(rules, seat)
         self._pools = Pool(rules, "partner", partner), Pool(rules, "opponents", opponents)
         self._shares: list[list[float] | None] = [None, None]  # of each pool's bots; None is even
