@@ -40,7 +40,9 @@ def room_reply(room: Room, person: str, after: int | None = None) -> dict[str, A
         "mode": seating.mode,
         "rules": {"game": rules.game, "players": rules.players, "teams": rules.teams}
         | asdict(rules),
-        "house_rules": [name for name in rules.options() if name not in ("target", "players")],
+        "house_rules": [
+            rule for rule in rules.options().items() if rule[0] not in ("target", "players")
+        ],
         "seat": seat,
         "seats": [
             {"name": held.name if held.person else None, "bot": held.bot, "away": i in room.away}

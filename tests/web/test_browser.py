@@ -8,7 +8,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from serving import saved_game, server_process
-from shelem_env import action_text
+from shelem_env import HokmRules, ShelemRules, action_text
+from shelem_env.rules import house_rule_choices
 from support import VARIANTS
 
 pytestmark = pytest.mark.slow
@@ -241,3 +242,21 @@ def test_the_api_docs_page_runs_its_example(visit, address):
     page = visit(address + "docs")
     page.get_by_text("Try it").first.click()
     expect(page.locator("pre").first).to_contain_text('"action": "trump:S"')
+
+
+@pytest.mark.parametrize("kind", [ShelemRules, HokmRules])
+def test_every_house_rule_can_be_chosen_and_is_named_at_the_table(visit, address, folder, kind):
+    choices = house_rule_choices(kind())
+    for option, value in [(name, value) for name, each in choices.items() for value in each[1:]]:
+        page = visit(address)
+        page.click(f'[data-choice="game:{kind.game}"]')
+        page.click("summary")
+        box = page.locator(f'[data-key="{option}:{str(value).lower()}"]')
+        box.check()
+        words = box.locator("..").inner_text().strip()
+        page.wait_for_load_state("networkidle")
+        press(page, "shared")
+        expect(page.locator("ul.rules")).to_have_text(words)
+        assert words
+        assert getattr(game_at(page, folder).rules, option) == value
+        page.close()

@@ -2,18 +2,21 @@
 
 import { actionId, isCard } from "./actions.js";
 
+/** The options after `target` and `players`, in the row's order, each with its default first. */
+export const OPTIONS = {
+  trump_by: ["call", "lead"],
+  made_scores: ["taken", "bid"],
+  sweep_scores: ["double_total", "double_bid"],
+  double_penalty: [false, true],
+  all_pass: ["redeal", "dealer_bids"],
+  jokers: [false, true],
+  no_trump_calls: [false, true],
+} as const;
+
 /** Those left out have their defaults. */
-export interface Rules {
-  target?: number;
-  players?: 4 | 3 | 2;
-  trump_by?: "call" | "lead";
-  made_scores?: "taken" | "bid";
-  sweep_scores?: "double_total" | "double_bid";
-  double_penalty?: boolean;
-  all_pass?: "redeal" | "dealer_bids";
-  jokers?: boolean;
-  no_trump_calls?: boolean;
-}
+export type Rules = { target?: number; players?: 4 | 3 | 2 } & {
+  -readonly [Name in keyof typeof OPTIONS]?: (typeof OPTIONS)[Name][number];
+};
 
 /** "AS TH 2C", or ["AS", "TH", "2C"]. */
 export type Cards = string | readonly string[];
@@ -44,23 +47,12 @@ const GAMES = ["shelem", "hokm"];
 const EMPTY = -1;
 const HIDDEN = -2;
 
-/** The two-valued options in the row's order, each with its default first. */
-const SWITCHES = {
-  trump_by: ["call", "lead"],
-  made_scores: ["taken", "bid"],
-  sweep_scores: ["double_total", "double_bid"],
-  double_penalty: [false, true],
-  all_pass: ["redeal", "dealer_bids"],
-  jokers: [false, true],
-  no_trump_calls: [false, true],
-};
-
 /** Every option's value, in the row's order. */
 export function fullRules({ game, rules = {} }: View): Record<string, unknown> {
   const full = {
     target: game === "hokm" ? 7 : rules.jokers ? 1200 : 1165,
     players: 4,
-    ...Object.fromEntries(Object.entries(SWITCHES).map(([name, [usual]]) => [name, usual])),
+    ...Object.fromEntries(Object.entries(OPTIONS).map(([name, [usual]]) => [name, usual])),
   };
   const unknown = Object.keys(rules).find((name) => !(name in full));
   if (unknown) throw new Error(`unknown rule "${unknown}". Choose from: ${Object.keys(full)}.`);
@@ -92,7 +84,7 @@ export function viewToRow(view: View): Int32Array {
   if (view.by?.length !== view.actions.length) throw new Error("by needs a seat for each action.");
   const rules = fullRules(view);
   const seats = [0, 1, 2, 3].slice(0, Number(rules.players));
-  const switches = Object.entries(SWITCHES).map(([name, both]) => indexIn(name, rules[name], both));
+  const options = Object.entries(OPTIONS).map(([name, all]) => indexIn(name, rules[name], all));
   const [cards, widow, drawn] = [cardIds(view.cards), cardIds(view.widow), cardIds(view.drawn)];
   if (new Set([...cards, ...widow, ...drawn]).size < cards.length + widow.length + drawn.length) {
     throw new Error("a card is repeated among cards, widow and drawn.");
@@ -106,7 +98,7 @@ export function viewToRow(view: View): Int32Array {
     indexIn("seat", view.seat, seats),
     indexIn("dealer", view.dealer, seats),
     ...padded("scores", view.scores ?? [], 4, 0),
-    ...padded("rules", [rules.target, rules.players, ...switches], 16, 0),
+    ...padded("rules", [rules.target, rules.players, ...options], 16, 0),
     ...padded("cards", ascending(cards), 20),
     ...padded("widow", ascending(widow), 6),
     ...padded("drawn", drawn, 22),

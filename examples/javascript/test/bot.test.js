@@ -7,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { env } from "onnxruntime-web";
 
 import { ACTIONS, Bot, viewToRow } from "../dist/bot.js";
+import { OPTIONS } from "../dist/row.js";
 
 env.wasm.numThreads = 1;
 
@@ -109,4 +110,19 @@ test("a cut model or a later format is refused", async () => {
   const { model, sidecar } = await shipped("hokm");
   await assert.rejects(Bot.load(model.subarray(0, 1000), sidecar), /damaged/);
   await assert.rejects(Bot.load(model, { ...sidecar, format: 2 }), /format 2/);
+});
+
+test("every value of every option has Python's row, and is played only if it is known", async () => {
+  const cases = JSON.parse(execFileSync("python", [beside("python_options.py")]));
+  const values = Object.values(OPTIONS).flatMap((all) => all.slice(1));
+  assert.equal(cases.length, values.length);
+  for (const { view, row } of cases) {
+    assert.deepEqual([...viewToRow(view)], row);
+    const [[option, value]] = Object.entries(view.rules);
+    const { bot, sidecar } = await shipped(view.game);
+    if (sidecar.rules[option]?.includes(value)) assert.ok(ACTIONS.includes(await bot.act(view)));
+    else await assert.rejects(bot.act(view), new RegExp(`knows ${option}=.*, not ${value}`));
+    const unknown = { ...view, rules: { [option]: "never" } };
+    assert.throws(() => viewToRow(unknown), new RegExp(`${option} must be one of .*${value}`));
+  }
 });

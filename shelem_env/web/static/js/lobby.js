@@ -157,7 +157,7 @@ export class Lobby {
   playersField() {
     const { players } = this.facts.options[this.choice.game];
     const choices = players?.map((count) => [count, h("b", {}, number(count))]);
-    return choices && this.radios(t.options.players, this.rules, "players", choices);
+    return choices && this.radios(t.players, this.rules, "players", choices);
   }
 
   targetField() {
@@ -183,27 +183,30 @@ export class Lobby {
     return field(t[role], h("select", { "data-key": role, onchange }, options));
   }
 
+  /** A box for each value but the default. Ticking one clears its option's others. */
   houseRules() {
-    const options = Object.entries(this.facts.options[this.choice.game]);
-    const switches = options.filter(([, values]) => values.length === 2);
-    const inUse = switches.filter(([name, [, on]]) => this.rules[name] === on).length;
-    const box = ([name, [off, on]]) =>
+    const { players, ...options } = this.facts.options[this.choice.game];
+    const rules = Object.entries(options).flatMap(([name, [usual, ...others]]) =>
+      others.map((value) => ({ name, usual, value, isOn: this.rules[name] === value })),
+    );
+    const inUse = rules.filter(({ isOn }) => isOn).length;
+    const box = ({ name, usual, value, isOn }) =>
       h(
         "label.check",
         {},
         h("input", {
           type: "checkbox",
-          "data-key": name,
-          checked: this.rules[name] === on,
-          onchange: (event) => this.set(this.rules, name, event.target.checked ? on : off),
+          "data-key": `${name}:${value}`,
+          checked: isOn,
+          onchange: (event) => this.set(this.rules, name, event.target.checked ? value : usual),
         }),
-        t.options[name],
+        t.options[name][value],
       );
     return h(
       "details",
       { "data-key": "rules", open: this.root.querySelector("details")?.open },
       h("summary", {}, t.houseRules, inUse > 0 && h("span.tag", {}, number(inUse))),
-      switches.map(box),
+      rules.map(box),
     );
   }
 }

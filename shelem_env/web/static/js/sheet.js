@@ -33,13 +33,13 @@ export function scoreStrip(room, frame, result) {
   );
 }
 
-export function houseRules({ house_rules: names }) {
+export function houseRules({ house_rules: rules }) {
   return (
-    names.length > 0 &&
+    rules.length > 0 &&
     h(
       "ul.rules",
       {},
-      names.map((name) => h("li", {}, t.options[name])),
+      rules.map(([name, value]) => h("li", {}, t.options[name][value])),
     )
   );
 }
