@@ -79,7 +79,7 @@ def auction(rules, hands, dealer):
     """Gives the hakem and the bid, or two Nones."""
     least, most = (120, 200) if rules.jokers else (100, 165)
     seat, passed, bidder, bid = dealer, [], None, None
-    while len(passed) < (3 if bid else 4) and bid != most:
+    while len(passed) < (3 if bid or rules.all_pass == "three_passes" else 4) and bid != most:
         seat = (seat + 1) % 4
         if seat in passed:
             continue
@@ -96,9 +96,9 @@ def auction(rules, hands, dealer):
 
 def contract_score(rules, bid, points, defenders_points, tricks):
     total = 200 if rules.jokers else 165
-    if tricks == 12:
+    if tricks == 12 and rules.sweep_scores != "plain":
         return 2 * bid if rules.sweep_scores == "double_bid" else 2 * total
-    if bid == total:
+    if bid == total and tricks < 12 and rules.failed_top_bid == "double":
         return -2 * total
     if points >= bid:
         return bid if rules.made_scores == "bid" else points

@@ -23,7 +23,7 @@ _GRID = {2: (1, None, None), 3: (None, 2, 1), 4: (2, 3, 1)}  # the seats at the 
 _SYMBOLS = str.maketrans(SUITS, "♣♦♥♠")
 _ORDERS = {"saras": "ace high", "naras": "2 best, ace worst", "tak-naras": "ace best, then 2, 3..."}
 _OUTCOMES = {
-    "thrown_in": "Everyone passed, so the hand is thrown in.",
+    "thrown_in": "Nobody bid, so the hand is thrown in.",
     "made": "The bid of {bid} is made.",
     "failed": "The bid of {bid} failed.",
     "sweep": "Shelem! Every trick went to {winner}.",

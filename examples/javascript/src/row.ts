@@ -6,11 +6,12 @@ import { actionId, isCard } from "./actions.js";
 export const OPTIONS = {
   trump_by: ["call", "lead"],
   made_scores: ["taken", "bid"],
-  sweep_scores: ["double_total", "double_bid"],
+  sweep_scores: ["double_total", "double_bid", "plain"],
   double_penalty: [false, true],
-  all_pass: ["redeal", "dealer_bids"],
+  all_pass: ["redeal", "dealer_bids", "three_passes"],
   jokers: [false, true],
   no_trump_calls: [false, true],
+  failed_top_bid: ["double", "bid"],
 } as const;
 
 /** Those left out have their defaults. */

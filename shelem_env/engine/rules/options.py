@@ -28,9 +28,14 @@ class Options:
 class ShelemOptions(Options):
     trump_by: Annotated[Literal["call", "lead"], Place(2, (1,))] = "call"
     made_scores: Annotated[Literal["taken", "bid"], Place(3, (2,))] = "taken"
-    sweep_scores: Annotated[Literal["double_total", "double_bid"], Place(4, (3,))] = "double_total"
+    sweep_scores: Annotated[Literal["double_total", "double_bid", "plain"], Place(4, (3, 8))] = (
+        "double_total"
+    )
+    failed_top_bid: Annotated[Literal["double", "bid"], Place(9, (9,))] = "double"
     double_penalty: Annotated[bool, Place(5, (4,))] = False
-    all_pass: Annotated[Literal["redeal", "dealer_bids"], Place(6, (5,))] = "redeal"
+    all_pass: Annotated[Literal["redeal", "dealer_bids", "three_passes"], Place(6, (5, 10))] = (
+        "redeal"
+    )
     jokers: Annotated[bool, Place(7, (6,), is_variant=True)] = False
 
 

@@ -14,6 +14,9 @@ JOKER_CALLS = (1 << (HIGH_BID_ID - FIRST_CALL)) - (1 << (JOKER_ID - FIRST_CALL))
 DEALER_BIDS = VALUES["all_pass"].index("dealer_bids")
 MADE_SCORES_BID = VALUES["made_scores"].index("bid")
 DOUBLE_BID = VALUES["sweep_scores"].index("double_bid")
+PLAIN_SWEEP = VALUES["sweep_scores"].index("plain")
+TOP_BID_DOUBLES = VALUES["failed_top_bid"].index("double")
+THREE_PASSES = VALUES["all_pass"].index("three_passes")
 
 
 @kernel
@@ -42,7 +45,7 @@ def speak(state: State, action: int) -> None:
         public.bid, public.bidder = action_bid(action), public.turn
         public.calls[public.turn] |= 1 << ((public.bid - rules.min_bid) // 5)
     passes = count(public.passed)
-    if passes == rules.players:
+    if not public.bid and passes == rules.players - (rules.all_pass == THREE_PASSES):
         public.phase, public.turn = OVER, NONE
     elif public.bid == rules.top_bid or (public.bid and passes == rules.players - 1):
         public.phase, public.turn, public.hakem = BURY, public.bidder, public.bidder
@@ -60,12 +63,12 @@ def speak(state: State, action: int) -> None:
 def contract_score(public: Public, taken: int, swept: bool) -> int:
     """What the hakem's team scores, given its points and whether it took every trick."""
     rules, bid = public.rules, public.bid
-    if swept:
+    if swept and rules.sweep_scores != PLAIN_SWEEP:
         return 2 * (bid if rules.sweep_scores == DOUBLE_BID else rules.top_bid)
-    if bid == rules.top_bid:
-        return -2 * bid
     if taken >= bid:
         return bid if rules.made_scores == MADE_SCORES_BID else taken
+    if bid == rules.top_bid and rules.failed_top_bid == TOP_BID_DOUBLES:
+        return -2 * bid
     return -2 * bid if rules.double_penalty and 2 * taken < rules.top_bid else -bid
 
 

@@ -61,10 +61,10 @@ def scores_seen(all_rules, matches):
     return {score for seed, (rules, _) in cases for hand in compare(rules, seed) for score in hand}
 
 
-@pytest.mark.parametrize("matches", [3, pytest.param(15, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("matches", [1, pytest.param(4, marks=pytest.mark.slow)])
 def test_shelem_agrees_with_the_referee(matches):
     seen = scores_seen(every_combination(ShelemRules), matches)
-    assert {330, -330, 400, -400, 200, -200, -100, 100} <= seen
+    assert {330, -330, 400, -400, 200, -200, -100, 100, 165, -165} <= seen
 
 
 @pytest.mark.parametrize("matches", [30, pytest.param(100, marks=pytest.mark.slow)])

@@ -40,10 +40,13 @@ export default {
     made_scores: { bid: "A made contract scores only the bid" },
     sweep_scores: {
       double_bid: "Taking every trick scores twice the bid",
+      plain: "Taking every trick earns no bonus",
     },
+    failed_top_bid: { bid: "A failed top bid costs what any failed bid does" },
     double_penalty: { true: "Failing with fewer points than the defenders costs double" },
     all_pass: {
       dealer_bids: "The dealer must bid after three passes",
+      three_passes: "Three opening passes throw the hand in",
     },
     no_trump_calls: { true: "Calls without trump: saras, naras and tak-naras" },
   },
@@ -141,7 +144,7 @@ export default {
   // After a hand
   hand: (n) => `Hand ${n}`,
   outcomes: {
-    thrown_in: () => "Everyone passed",
+    thrown_in: () => "Nobody bid",
     made: (bid) => `The bid of ${bid} is made`,
     failed: (bid) => `The bid of ${bid} failed`,
     sweep: () => "Shelem! Every trick",
