@@ -168,8 +168,8 @@ def hokm_hand(rules, deal, dealer):
         tricks[leader % teams] += 1
     scores = [0] * teams
     scores[winner] = 1
-    if tricks[winner] == sum(tricks):
-        scores[winner] = 2 if winner == hakem % teams else 3
+    if tricks[winner] == sum(tricks) and rules.kot_scores != "one":
+        scores[winner] = 2 if winner == hakem % teams or rules.kot_scores == "two" else 3
     return scores
 
 

@@ -12,6 +12,7 @@ export const OPTIONS = {
   jokers: [false, true],
   no_trump_calls: [false, true],
   failed_top_bid: ["double", "bid"],
+  kot_scores: ["two_three", "two", "one"],
 } as const;
 
 /** Those left out have their defaults. */

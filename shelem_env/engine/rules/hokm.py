@@ -3,6 +3,7 @@
 from ..jit import kernel
 from .actions import KEEP
 from .constants import MAX_TEAMS, NONE, PLAY
+from .options import VALUES
 from .seats import seat_after, team_of
 from .state import Private, Public, State
 
@@ -10,6 +11,10 @@ FIRST_CARDS = 5
 WINNING_TRICKS = 7
 HAKEM_DISCARDS, ALL_DISCARDS = 3, 5
 DRAWS = 21
+KOT_POINTS = tuple(
+    {"two_three": (2, 3), "two": (2, 2), "one": (1, 1)}[value] for value in VALUES["kot_scores"]
+)
+"""By `kot_scores`: for the hakem's side, and for any other."""
 
 
 @kernel
@@ -79,4 +84,5 @@ def score_hokm(state: State) -> None:
     if public.tricks[team] < public.tricks_done:
         state.result[team] = 1
     else:
-        state.result[team] = 2 if team == team_of(public.rules, public.hakem) else 3
+        hakems, others = KOT_POINTS[public.rules.kot_scores]
+        state.result[team] = hakems if team == team_of(public.rules, public.hakem) else others

@@ -42,6 +42,7 @@ class ShelemOptions(Options):
 @dataclass(frozen=True, kw_only=True)
 class HokmOptions(Options):
     no_trump_calls: Annotated[bool, Place(8, (7,))] = False
+    kot_scores: Annotated[Literal["two_three", "two", "one"], Place(10, (11, 12))] = "two_three"
     players: Annotated[Literal[4, 3, 2], Place(1, (), is_variant=True)] = 4
 
 

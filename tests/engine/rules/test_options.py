@@ -100,3 +100,16 @@ def test_three_passes_throw_the_hand_in_before_the_dealer_speaks():
     for _ in range(3):
         game.play("pass")
     assert (game.hand_scores, game.dealer, game.turn) == ([(0, 0)], 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("value", "points"), [("two_three", (2, 3)), ("two", (2, 2)), ("one", (1, 1))]
+)
+def test_a_kot_scores_by_its_option_for_the_hakem_and_against(value, points):
+    deal = [f"{cards} 2{cards[1]}" for cards in A_SUIT_EACH[:4]]
+    for trump, scores in (("S", (points[0], 0)), ("H", (0, points[1]))):
+        game = Game("hokm", dealer=3, deals=[deal], max_hands=1, kot_scores=value)
+        game.play(f"trump:{trump}")
+        while not game.is_over:
+            game.play(game.legal_actions()[0])
+        assert (game.hand_scores, sum(game.view(0).tricks)) == ([scores], 7)

@@ -67,7 +67,7 @@ def test_shelem_agrees_with_the_referee(matches):
     assert {330, -330, 400, -400, 200, -200, -100, 100, 165, -165} <= seen
 
 
-@pytest.mark.parametrize("matches", [30, pytest.param(100, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("matches", [12, pytest.param(40, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("players", [4, 3, 2])
 def test_hokm_agrees_with_the_referee(players, matches):
     all_rules = [rules for rules in every_combination(HokmRules) if rules.players == players]

@@ -49,6 +49,7 @@ export default {
       three_passes: "Three opening passes throw the hand in",
     },
     no_trump_calls: { true: "Calls without trump: saras, naras and tak-naras" },
+    kot_scores: { two: "A kot scores 2 for either side", one: "A kot scores 1, like any hand" },
   },
   players: "Players",
   playNow: "Play now",
