@@ -146,3 +146,33 @@ def test_json_may_write_whole_numbers_with_a_point():
 def test_a_seat_without_cards_yet_may_say_so_in_any_way(cards):
     view = {"format": 1, "game": "hokm", "seat": 1, "dealer": 3, "cards": cards, "actions": []}
     assert View.from_json(json.dumps(view)) == Game("hokm", dealer=3).view(1)
+
+
+@pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+def test_a_view_lists_the_hand_so_far_without_the_others_buried_cards(rules):
+    game, rng, moves = Game(rules, seed=3, max_hands=1), random.Random(3), []
+    while not game.is_over:
+        moves.append((game.turn, game.phase, random_move(game, rng)))
+        game.play(moves[-1][2])
+        for seat in range(rules.players):
+            view = game.view(seat)
+            assert view.history == tuple(
+                (by, None if phase == "bury" and by != seat else move) for by, phase, move in moves
+            )
+            assert view.played == tuple(
+                tuple(move for by, phase, move in moves if (by, phase) == (each, "play"))
+                for each in range(rules.players)
+            )
+            laid = {move for by, phase, move in moves if (by, phase) == (seat, "bury")}
+            drawn = json.loads(view.to_json()).get("drawn", "").split()
+            thrown = set(map(action_id, drawn[: len(drawn) // 2 * 2]))
+            thrown -= {*view.hand, *view.played[seat]}
+            assert view.buried == tuple(sorted(laid | thrown))
+            widow = json.loads(game.to_json())["hands"][0]["deal"][-1].split()
+            has_widow = rules.game == "shelem" and seat == game.hakem
+            assert view.widow == tuple(sorted(map(action_id, widow)) if has_widow else ())
+    if rules.game == "hokm":
+        assert view.points is None
+    else:
+        defenders = 1 - game.hakem % 2
+        assert view.points[defenders] == game.hand_scores[0][defenders]

@@ -40,7 +40,7 @@ def _session(data: bytes) -> Any:
 
 
 def variant_name(rules: Rules) -> str:
-    """The name of the shipped model, and its config, for these rules' deck and players."""
+    """The name of the shipped model for these rules' deck and players."""
     if getattr(rules, "jokers", False):
         return "shelem-jokers"
     return rules.game if rules.has_partners else f"hokm-{rules.players}p"
@@ -91,8 +91,10 @@ class Model:
             if value not in known:
                 raise ValueError(
                     f"{self.path.name} knows {option}={' or '.join(map(repr, known))}, not "
-                    f"{value!r}. Train a model that does: shelem train {variant_name(rules)} "
-                    f"--set rules.{option}={str(value).lower()}"
+                    f"{value!r}. Train a model that does: shelem train {rules.game}-quick "
+                    + " ".join(
+                        f"--set rules.{n}={str(v).lower()}" for n, v in rules.options().items()
+                    )
                 )
 
     def run(self, rows: NDArray[np.int32], *outputs: str) -> list[NDArray[Any]]:

@@ -3,7 +3,7 @@
 import pytest
 import torch
 
-from shelem_training.config import Config, load_config
+from shelem_training.config import OLD_NAMES, Config, load_config
 from shelem_training.run import hardware
 from support import ROOT
 
@@ -85,3 +85,20 @@ def test_the_manual_lists_every_key():
 def test_bfloat16_is_picked_only_where_the_processor_has_it(monkeypatch, capabilities, dtype):
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: capabilities)
     assert hardware.Hardware.choose(load_config("hokm-quick", {"device": "cpu"})).dtype == dtype
+
+
+def test_released_config_names_still_load_and_chain_through_their_own_folders():
+    for old, new in OLD_NAMES.items():
+        assert load_config(old, {"init": None}) == load_config(new, {"init": None})
+    assert load_config("shelem-last").init == "runs/shelem-more"
+    assert load_config("shelem-v1-stage3").init == "runs/shelem-v1-stage2"
+
+
+def test_a_feature_set_is_trained_only_on_values_that_it_can_see():
+    keys = {"house_rules": ["sweep_scores"], "features": 1}
+    assert load_config("shelem-quick", keys).known_values == {
+        "sweep_scores": ["double_total", "double_bid"]
+    }
+    assert len(load_config("shelem-quick", keys | {"features": 2}).drawn_rules) == 3
+    with pytest.raises(ValueError, match="feature set 1 has no input for sweep_scores='plain'"):
+        load_config("shelem-quick", keys | {"rules.sweep_scores": "plain"})

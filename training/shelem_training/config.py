@@ -17,6 +17,19 @@ from .feature_sets import LATEST, can_see
 
 CONFIG_FORMAT = 1
 MAX_CONFIG_BYTES = 64 * 2**10
+OLD_NAMES = {
+    "hokm": "hokm-v1-stage1",
+    "hokm-more": "hokm-v1-stage2",
+    "shelem": "shelem-v1-stage1",
+    "shelem-more": "shelem-v1-stage2",
+    "shelem-last": "shelem-v1-stage3",
+    "hokm-2p": "hokm-2p-v1",
+    "hokm-3p": "hokm-3p-v1",
+    "shelem-jokers": "shelem-jokers-v1",
+    "hokm-large": "hokm-large-gpu",
+    "shelem-large": "shelem-large-gpu",
+}
+"""Released names of shipped configs, which keep working."""
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0)]
@@ -184,7 +197,8 @@ def _lowered(table: dict[str, Any]) -> dict[str, Any]:
 def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config:
     """Read a TOML file or a shipped config. An override's key may be dotted: `policy.trunk`."""
     configs = {path.stem: path for path in sorted(shipped("configs").glob("*.toml"))}
-    path = Path(name) if Path(name).is_file() else configs.get(name.strip().lower())
+    short = None if Path(name).is_file() else name.strip().lower()
+    path = Path(name) if short is None else configs.get(OLD_NAMES.get(short, short))
     if path is None:
         raise unknown("config", name, [*configs, "FILE.toml"])
     data = read_limited(path, MAX_CONFIG_BYTES)
@@ -195,6 +209,10 @@ def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config
     except ValueError as error:
         raise ValueError(f"{path} is not valid TOML in UTF-8: {error}.") from None
     check_nesting(values, str(path))
+    if short in OLD_NAMES and "init" in values:  # the stage before was run under its old name too
+        values["init"] = {f"runs/{new}": f"runs/{old}" for old, new in OLD_NAMES.items()}[
+            values["init"]
+        ]
     for dotted, value in (overrides or {}).items():
         *sections, key = dotted.split(".")
         table = values
