@@ -29,38 +29,31 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Give the best move for a view, and what it and the alternatives should score."""
-    from dataclasses import asdict
-
     from ..bots import load_bot
     from ..envs.render.text import view_text
-    from ..evaluation.advice import advise
+    from ..evaluation.advice import advice_document
+    from ..evaluation.reasons import CLOSE_CALL
     from ..formats.documents import MAX_VIEW_BYTES, read_limited
-    from ..formats.notation import action_text
     from ..view import View
 
     view = View.from_json(read_limited(file, MAX_VIEW_BYTES))
     with hosting_users_bots():
         adviser = load_bot(bot, seed=seed)
-        moves = advise(view, adviser, alternatives=alternatives, worlds=worlds, seed=seed)
+        advice = advice_document(
+            view, adviser, name=bot, alternatives=alternatives, worlds=worlds, seed=seed
+        )
     if as_json:
-        listed = [
-            asdict(move)
-            | {
-                "action": action_text(move.action),
-                "equivalents": list(map(action_text, move.equivalents)),
-            }
-            for move in moves
-        ]
-        about = {"format": 1, "bot": bot, "seed": seed, "worlds": worlds}
-        print(json.dumps({**about, "action": listed[0]["action"], "moves": listed}))
+        print(json.dumps(advice))
         return
-    game, advised = view.rules.game, action_text(moves[0].action)
-    names = [" = ".join(map(action_text, (move.action, *move.equivalents))) for move in moves]
+    game, advised, moves = view.rules.game, advice["action"], advice["moves"]
+    names = [" = ".join([move["action"], *move["equivalents"]]) for move in moves]
     width = max(4, *map(len, names))
-    print(f"{view_text(view)}\n\nBest: {'bury ' * (view.phase == 'bury')}{advised}\n")
-    print(f"{'Move':{width}}  Network  Expected  Against {advised} (95%)")
+    print(f"{view_text(view)}\n\nBest: {'bury ' * (view.phase == 'bury')}{advised}")
+    print(advice["reason"], *[CLOSE_CALL] * advice["close_call"])
+    print(f"\n{'Move':{width}}  Network  Expected  Against {advised} (95%)")
     for name, move in zip(names, moves, strict=True):
-        low, high = (points(end, game) for end in move.gain_ci95)
-        gain = "" if move is moves[0] else f"  {points(move.gain, game)} ({low} to {high})"
-        print(f"{name:{width}}  {move.probability:7.0%}  {points(move.expected, game):>8}{gain}")
+        low, high = (points(end, game) for end in move["gain_ci95"])
+        gain = "" if move is moves[0] else f"  {points(move['gain'], game)} ({low} to {high})"
+        expected = points(move["expected"], game)
+        print(f"{name:{width}}  {move['probability']:7.0%}  {expected:>8}{gain}")
     print(f"\nExpected: this side's score for the hand less the others', over {worlds} deals.")

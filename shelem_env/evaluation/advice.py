@@ -1,6 +1,7 @@
 """A bot's move for a view, with what it and the alternatives are expected to score."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import stdtrit
@@ -11,8 +12,12 @@ from ..bots.neural import ModelBot
 from ..bots.search.bot import LARGEST_ROUND, SearchBot, groups_of, ranked_moves, view_rng
 from ..bots.search.playouts import Playouts, Returns
 from ..engine.rules.state import Doubles, Integers
+from ..formats.notation import action_text
 from ..view import View
 from .intervals import TAIL, Interval
+from .reasons import reason_for
+
+ADVICE_FORMAT = 1
 
 
 @dataclass(frozen=True)
@@ -75,3 +80,31 @@ def advise(view: View, bot: Bot, *, alternatives: int, worlds: int, seed: int) -
         gain, gain_ci95 = estimate(scores - points[0], weights)
         listed.append(Advice(move, alike, share, estimate(scores, weights)[0], gain, gain_ci95))
     return [listed[0], *sorted(listed[1:], key=lambda move: -move.expected)]
+
+
+def advice_document(
+    view: View, bot: Bot, *, name: str, alternatives: int = 4, worlds: int = 512, seed: int = 0
+) -> dict[str, Any]:
+    """The advice as JSON values. `name` is what the document calls the bot."""
+    best, *others = moves = advise(view, bot, alternatives=alternatives, worlds=worlds, seed=seed)
+    reason = reason_for(view, [best.action])
+    return {
+        "format": ADVICE_FORMAT,
+        "bot": name,
+        "seed": seed,
+        "worlds": worlds,
+        "action": action_text(best.action),
+        "reason": str(reason),
+        "reason_code": reason.code,
+        "reason_facts": reason.facts,
+        "close_call": any(move.gain_ci95[0] <= 0 <= move.gain_ci95[1] for move in others),
+        "moves": [
+            asdict(move)
+            | {
+                "action": action_text(move.action),
+                "equivalents": [action_text(action) for action in move.equivalents],
+                "gain_ci95": list(move.gain_ci95),
+            }
+            for move in moves
+        ],
+    }

@@ -5,12 +5,15 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from ..bots import Bot
-from ..bots.search.bot import groups_of
-from ..formats.notation import ACTION_TEXTS
+from ..bots.search.bot import SearchBot, groups_of, ranked_moves
+from ..evaluation.reasons import Reason, reason_for
+from ..formats.notation import ACTION_TEXTS, action_id
 from ..game import Game
 from ..view import View
 
 LEAST_SHARE = 0.005
+CLOSE_RATIO = 2
+"""Two moves are a close call if neither is more than this many times as likely as the other."""
 
 Choice = tuple[list[str], float]
 """Actions that amount to the same move, and their joint probability."""
@@ -20,6 +23,8 @@ Choice = tuple[list[str], float]
 class Hint:
     best: list[str]  # one action, or a whole burial
     choices: list[Choice]  # for the next action, likeliest first
+    reason: Reason
+    is_close: bool
 
 
 def _choices(bot: Bot, view: View) -> list[Choice]:
@@ -33,14 +38,29 @@ def _choices(bot: Bot, view: View) -> list[Choice]:
     return sorted(choices, key=lambda choice: -choice[1])
 
 
+def _is_close(bot: Bot, view: View, best: list[int], choices: list[Choice]) -> bool:
+    """Search gives all to one move, so its network is asked. A burial's order is no choice."""
+    groups = groups_of(view)
+    shares = {groups[action_id(actions[0])]: share for actions, share in choices}
+    if isinstance(bot, SearchBot):
+        moves, odds = ranked_moves(bot.model_for(view.rules), view)
+        shares = dict(zip(groups[moves], odds, strict=True))
+    own = shares[groups[best[0]]]
+    rivals = (share for group, share in shares.items() if group not in groups[best])
+    return any(own / CLOSE_RATIO <= share <= own * CLOSE_RATIO for share in rivals)
+
+
 def hint_for(bot: Bot, game: Game) -> Hint:
     """What the bot would do for the seat on turn, from that seat's view."""
     seat, game = game.turn, copy.copy(game)
-    choices = _choices(bot, game.view(seat))
+    view = game.view(seat)
+    choices = _choices(bot, view)
     best = choices[0][0][:1]
     while game.phase == "bury":
         game.play(best[-1])
         if game.phase != "bury" or game.turn != seat:
             break
         best.append(_choices(bot, game.view(seat))[0][0][0])
-    return Hint(best, [choice for choice in choices if choice[1] >= LEAST_SHARE])
+    actions = [action_id(text) for text in best]
+    listed = [choice for choice in choices if choice[1] >= LEAST_SHARE]
+    return Hint(best, listed, reason_for(view, actions), _is_close(bot, view, actions, choices))

@@ -3,6 +3,7 @@
 import hashlib
 import re
 import unicodedata
+from dataclasses import asdict
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -159,7 +160,7 @@ async def step(body: Position, room: TheRoom, person: Person) -> Response:
 @router.post("/rooms/{code}/hint")
 async def hint(body: Position, room: TheRoom, person: Person) -> Response:
     bot, advice = await room.hint(person, body.moves)
-    return JSONResponse({"bot": bot, "moves": body.moves, **vars(advice)})
+    return JSONResponse({"bot": bot, "moves": body.moves, **asdict(advice)})
 
 
 def _admit(room: Room, person: str) -> None:

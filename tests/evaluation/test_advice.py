@@ -49,7 +49,11 @@ def test_advice_lists_the_move_and_what_the_alternatives_score(shelem, tmp_path)
     for move in others:
         assert move["expected"] - best["expected"] == pytest.approx(move["gain"])
         assert move["gain_ci95"][0] < move["gain"] < min(0, move["gain_ci95"][1])
-    assert "Best: trump:S" in shelem("advise", file, "--worlds", 16, "--bot", "heuristic")[1]
+    assert advice["reason"] == "You have no longer suit: 5 in spades."
+    assert (advice["reason_code"], advice["close_call"]) == ("longest_suit", False)
+    assert advice["reason_facts"] == {"suit": "S", "count": 5}
+    text = shelem("advise", file, "--worlds", 16, "--bot", "heuristic")[1]
+    assert f"Best: trump:S\n{advice['reason']}\n" in text
 
 
 def test_search_takes_its_own_longer_look_but_another_bots_move_stands(monkeypatch):
