@@ -20,7 +20,6 @@ def shelem(monkeypatch, capsys):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["shelem", *map(str, arguments)])
         monkeypatch.setattr(sys, "path", list(sys.path))
-        monkeypatch.setattr(cli.app, "registered_commands", [])
         with pytest.raises(SystemExit) as stopped:
             cli.main()
         return stopped.value.code or 0, *capsys.readouterr()
