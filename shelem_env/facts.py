@@ -1,8 +1,10 @@
 """What one seat knows, as Python values. `game.View` adds the one method that makes games."""
 
 import json
-from collections.abc import Iterable
-from typing import Any, Self
+import math
+import struct
+from collections.abc import Callable, Iterable
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +19,19 @@ from .formats.notation import ACTION_TEXTS, CARD_NUMBERS
 from .formats.refusals import action_list
 from .formats.view_reader import VIEW_FORMAT, read_view
 from .rules import Rules
+
+
+def _readers(part: str) -> dict[str, Callable[[bytes], tuple[int, ...]]]:
+    """By field of a part of `Knowledge`: what reads it from bytes, ten times as fast as NumPy."""
+    fields, start = cast(Any, KNOWLEDGE).fields[part]
+    return {
+        name: struct.Struct(f"{start + at}x{math.prod(kind.shape)}{kind.base.char}").unpack_from
+        for name, (kind, at) in fields.fields.items()
+        if kind.names is None
+    }
+
+
+_READ = _readers("public") | _readers("private")
 
 
 def optional(value: int) -> int | None:
@@ -44,7 +59,7 @@ def observations_of(rules: Rules, known: Records) -> Floats:
 
 def known_by(views: Iterable["Facts"]) -> Records:
     """The `Knowledge` of some views, in one new array."""
-    return np.frombuffer(bytearray().join(view.packed for view in views), KNOWLEDGE)
+    return np.frombuffer(bytearray().join([view.packed for view in views]), KNOWLEDGE)
 
 
 def cards_to_bury(view: "Facts") -> int:
@@ -83,12 +98,11 @@ class Facts:
     def known(self) -> Records:
         return np.ndarray(1, KNOWLEDGE, bytearray(self.packed))
 
-    def _public(self, field: str) -> Any:
-        """A public fact as plain Python. Indexing by name first is 40 times as fast as by row."""
-        return self.known["public"][field][0].tolist()
+    def _number(self, field: str) -> int:
+        return _READ[field](self.packed)[0]
 
-    def _private(self, field: str) -> Any:
-        return self.known["private"][field][0].tolist()
+    def _by_team(self, field: str) -> tuple[int, ...]:
+        return _READ[field](self.packed)[: self._rules.teams]
 
     @property
     def rules(self) -> Rules:
@@ -96,50 +110,55 @@ class Facts:
 
     @property
     def seat(self) -> int:
-        return int(self._private("seat"))
+        return self._number("seat")
 
     @property
     def turn(self) -> int | None:
         """The seat to move, or None when the hand is over."""
-        return optional(self._public("turn"))
+        return optional(self._number("turn"))
+
+    @property
+    def is_on_turn(self) -> bool:
+        """For this package."""
+        return _READ["turn"](self.packed) == _READ["seat"](self.packed)
 
     @property
     def phase(self) -> str:
-        return PHASE_NAMES[int(self._public("phase"))]
+        return PHASE_NAMES[self._number("phase")]
 
     @property
     def dealer(self) -> int:
-        return int(self._public("dealer"))
+        return self._number("dealer")
 
     @property
     def hakem(self) -> int | None:
-        return optional(self._public("hakem"))
+        return optional(self._number("hakem"))
 
     @property
     def bid(self) -> int | None:
         """The standing bid, or None if there is none."""
-        return int(self._public("bid")) or None
+        return self._number("bid") or None
 
     @property
     def trump(self) -> str | None:
         """A suit's letter or a no-trump call such as "saras"; None until it is named."""
-        trump: int = self._public("trump")
+        trump = self._number("trump")
         return None if trump == NONE else notation.TRUMP_NAMES[trump]
 
     @property
     def hand(self) -> tuple[int, ...]:
         """The cards that the seat holds now, ascending."""
-        return _card_actions(self._private("hand"))
+        return _card_actions(self._number("hand"))
 
     @property
     def widow(self) -> tuple[int, ...]:
         """The widow, ascending, if this seat took it."""
-        return _card_actions(self._private("widow"))
+        return _card_actions(self._number("widow"))
 
     @property
     def buried(self) -> tuple[int, ...]:
         """The cards that this seat laid face down, ascending."""
-        return _card_actions(self._private("buried"))
+        return _card_actions(self._number("buried"))
 
     @property
     def history(self) -> tuple[tuple[int, int | None], ...]:
@@ -149,7 +168,7 @@ class Facts:
         return tuple((by, None if move == HIDDEN else move) for by, move in moves if by != NONE)
 
     def _plays(self) -> list[tuple[int, int]]:
-        moves = zip(self._public("by"), self._public("actions"), strict=True)
+        moves = zip(_READ["by"](self.packed), _READ["actions"](self.packed), strict=True)
         return [(seat, action) for seat, action in moves if action in CARD_NUMBERS]
 
     @property
@@ -161,23 +180,23 @@ class Facts:
     @property
     def trick(self) -> tuple[tuple[int, int], ...]:
         """The trick in progress, as (seat, card) in the order played."""
-        return tuple(self._plays()[self._rules.players * self._public("tricks_done") :])
+        return tuple(self._plays()[self._rules.players * self._number("tricks_done") :])
 
     @property
     def points(self) -> tuple[int, ...] | None:
         """Shelem: the points won in finished tricks, by team, without the burial."""
         is_shelem = self._rules.game == "shelem"
-        return tuple(self._public("points")[: self._rules.teams]) if is_shelem else None
+        return self._by_team("points") if is_shelem else None
 
     @property
     def tricks(self) -> tuple[int, ...]:
         """Tricks taken in this hand, by team."""
-        return tuple(self._public("tricks")[: self._rules.teams])
+        return self._by_team("tricks")
 
     @property
     def scores(self) -> tuple[int, ...]:
         """The totals before this hand, by team."""
-        return tuple(self._public("scores")[: self._rules.teams])
+        return self._by_team("scores")
 
     def legal_actions(self) -> list[int]:
         """Ascending ids; empty off turn."""

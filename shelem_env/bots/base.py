@@ -43,10 +43,11 @@ def draw_actions(weights: NDArray[Any], rng: np.random.Generator) -> Integers:
 
 
 class Bot(ABC):
-    """A player. Users call `act`, `act_batch` and `policy`.
+    """A player. Users call `act`, `act_batch`, `policy`, `value` and `holders`.
 
-    The other methods are for this package. `choose` and `weigh` take an array of the engine's
-    `Knowledge`, each for a seat on turn, and so serve many tables without a `View` for each.
+    The other methods are for this package. `choose`, `weigh` and `estimate` take an array of the
+    engine's `Knowledge`, each for a seat on turn, and so serve many tables without a `View` for
+    each. The caller may reuse that array.
     """
 
     def __init__(self, seed: int | None = None) -> None:
@@ -66,19 +67,29 @@ class Bot(ABC):
         """Probabilities, [records, actions]."""
         return np.eye(rules.num_actions)[self.choose(rules, known)]
 
+    def estimate(self, rules: Rules, known: Records, output: str) -> NDArray[Any]:
+        """A model's optional output, "value" or "holders", with a row a record."""
+        raise ValueError(
+            f"this bot has no {output} output: only a model that was exported with one does, "
+            "such as 'neural'."
+        )
+
     def act(self, view: View) -> int:
         """The id of a move for the view's seat, which must be on turn."""
         return int(self.choose(_on_turn(view).rules, view.known)[0])
 
     def act_batch(self, views: Iterable[View]) -> list[int]:
         """One move a view. The views may be of different games."""
-        views = [_on_turn(view) for view in views]
+        views = list(views)
         places: dict[Rules, list[int]] = defaultdict(list)
+        last = None
         for i, view in enumerate(views):
-            places[view.rules].append(i)
+            if (rules := _on_turn(view).rules) is not last:  # hashing rules is slow
+                last, indices = rules, places[rules]
+            indices.append(i)
         actions = np.empty(len(views), np.int64)
         for rules, indices in places.items():
-            known = known_by(views[i] for i in indices)
+            known = known_by([views[i] for i in indices])
             actions[indices] = self.choose(rules, known)
         return actions.tolist()
 
@@ -87,11 +98,19 @@ class Bot(ABC):
         weights = self.weigh(_on_turn(view).rules, view.known)[0]
         return {action: float(weights[action]) for action in view.legal_actions()}
 
+    def value(self, view: View) -> float:
+        """What the model expects of this hand for the seat's team."""
+        return float(self.estimate(_on_turn(view).rules, view.known, "value")[0].item())
+
+    def holders(self, view: View) -> NDArray[np.float32]:
+        """The model's guess at who has each unseen card, as `View.sample_games` takes it."""
+        return np.asarray(self.estimate(_on_turn(view).rules, view.known, "holders")[0])
+
 
 def _on_turn(view: View) -> View:
     if not isinstance(view, View):
         raise TypeError(f"a bot takes a View, such as game.view(game.turn), not {quote(view)}.")
-    if view.turn != view.seat:
+    if not view.is_on_turn:
         why = "the hand is over" if view.turn is None else f"it is seat {view.turn}'s turn"
         raise ValueError(f"seat {view.seat} cannot act: {why}.")
     return view

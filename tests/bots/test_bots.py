@@ -157,3 +157,9 @@ def test_a_users_batch_and_policy_are_used_and_checked():
     actor.act_batch = lambda _: [53]
     with pytest.raises(BotError, match="in act_batch"):
         bot.act_batch([OPENING] * 2)
+
+
+@pytest.mark.parametrize("output", ["value", "holders"])
+def test_a_bot_without_a_model_has_no_estimates(output):
+    with pytest.raises(ValueError, match=f"no {output} output"):
+        getattr(load_bot("heuristic"), output)(mover_views("hokm", [0])[0])
