@@ -19,10 +19,33 @@ export const ACTIONS: readonly string[] = [
   "discard",
 ];
 
-export const isCard = (text: string) => PLAIN_CARDS.includes(text) || JOKERS.includes(text);
+const IDS = new Map(ACTIONS.map((text, id) => [text, id]));
+const CARDS = new Set([...PLAIN_CARDS, ...JOKERS]);
+
+/** In a view, a card that another seat laid face down. */
+export const FACE_DOWN = "??";
+
+export const isCard = (text: string) => CARDS.has(text);
+export const isJoker = (text: string) => JOKERS.includes(text);
 
 export function actionId(text: string): number {
-  const id = ACTIONS.indexOf(text);
-  if (id < 0) throw new Error(`"${text}" is not an action such as AS, TH, bid:120 or trump:S.`);
+  const id = IDS.get(text);
+  if (id === undefined) {
+    throw new Error(`"${text}" is not an action such as AS, TH, bid:120 or trump:S.`);
+  }
   return id;
 }
+
+/** "AS TH 2C", or ["AS", "TH", "2C"]. */
+export type Cards = string | readonly string[];
+
+export function cardList(cards: Cards | null = null): string[] {
+  const list = typeof cards === "string" ? (cards.match(/\S+/g) ?? []) : [...(cards ?? [])];
+  for (const card of list) {
+    if (!isCard(card)) throw new Error(`"${card}" is not a card such as AS or TH.`);
+  }
+  return list;
+}
+
+export const ascending = (actions: readonly string[]) =>
+  [...actions].sort((a, b) => actionId(a) - actionId(b));

@@ -1,6 +1,8 @@
 /** A view, and the row of integers that a model takes for it. */
 
-import { actionId, isCard } from "./actions.js";
+import { actionId, cardList, FACE_DOWN, type Cards } from "./actions.js";
+
+export type { Cards };
 
 /** The options after `target` and `players`, in the row's order, each with its default first. */
 export const OPTIONS = {
@@ -19,9 +21,6 @@ export const OPTIONS = {
 export type Rules = { target?: number; players?: 4 | 3 | 2 } & {
   -readonly [Name in keyof typeof OPTIONS]?: (typeof OPTIONS)[Name][number];
 };
-
-/** "AS TH 2C", or ["AS", "TH", "2C"]. */
-export type Cards = string | readonly string[];
 
 /** What one seat knows of the hand in play. */
 export interface View {
@@ -66,12 +65,7 @@ function indexIn(name: string, value: unknown, choices: readonly unknown[]): num
   return choices.indexOf(value);
 }
 
-function cardIds(cards: Cards | null = null): number[] {
-  return (typeof cards === "string" ? (cards.match(/\S+/g) ?? []) : (cards ?? [])).map((card) => {
-    if (!isCard(card)) throw new Error(`"${card}" is not a card such as AS or TH.`);
-    return actionId(card);
-  });
-}
+const cardIds = (cards?: Cards | null) => cardList(cards).map(actionId);
 
 function padded(name: string, values: readonly unknown[], width: number, filler = EMPTY) {
   if (values.length > width || !values.every(Number.isInteger)) {
@@ -80,7 +74,7 @@ function padded(name: string, values: readonly unknown[], width: number, filler 
   return [...values, ...Array(width - values.length).fill(filler)] as number[];
 }
 
-/** Checks the view's form, but not that its actions were legal: that would need the rules. */
+/** Checks the view's form. `Tracker.from` checks that its actions were legal. */
 export function viewToRow(view: View): Int32Array {
   indexIn("format", view.format, [FORMAT]);
   if (view.by?.length !== view.actions.length) throw new Error("by needs a seat for each action.");
@@ -92,7 +86,7 @@ export function viewToRow(view: View): Int32Array {
     throw new Error("a card is repeated among cards, widow and drawn.");
   }
   const ascending = (ids: number[]) => ids.sort((a, b) => a - b);
-  const actions = view.actions.map((text) => (text === "??" ? HIDDEN : actionId(text)));
+  const actions = view.actions.map((text) => (text === FACE_DOWN ? HIDDEN : actionId(text)));
   const by = view.by.map((seat) => indexIn("a seat in by", seat, seats));
   return Int32Array.from([
     FORMAT,

@@ -1,93 +1,95 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { test } from "node:test";
-import { fileURLToPath } from "node:url";
+import { createHash } from "node:crypto";
+import { describe, test } from "node:test";
 
-import { env } from "onnxruntime-web";
+import * as web from "onnxruntime-web";
+import { ACTIONS, Bot, Tracker, viewToRow } from "shelem-env";
+import { Bot as WebBot } from "shelem-env/web";
 
-import { ACTIONS, Bot, viewToRow } from "../dist/bot.js";
-import { OPTIONS } from "../dist/row.js";
+import { OPTIONS } from "./node_modules/shelem-env/dist/row.js";
+import { sha256 } from "./node_modules/shelem-env/dist/sha256.js";
+import { assertSameMove, assertSamePolicy, CLOSE, follow, reference, shipped } from "./support.js";
 
-env.wasm.numThreads = 1;
+web.env.wasm.numThreads = 1;
+const node = await import("onnxruntime-node").catch(() => null);
 
-const CLOSE = 1e-4; // WebAssembly and native code round differently
-const SHELEM_HOUSE = {
-  target: 330,
-  trump_by: "lead",
-  made_scores: "bid",
-  sweep_scores: "double_bid",
-  double_penalty: true,
-  all_pass: "dealer_bids",
-};
-const MATCHES = {
-  shelem: [{}, SHELEM_HOUSE],
-  "shelem-jokers": [{ target: 400, jokers: true }],
-  hokm: [{}, { target: 3, no_trump_calls: true }],
-  "hokm-3p": [{ target: 3, players: 3 }],
-  "hokm-2p": [{ target: 3, players: 2 }],
-};
+const FIRST = { format: 1, game: "hokm", seat: 0, dealer: 3, actions: [], by: [] };
+const VIEW = { ...FIRST, cards: ["AS", "KS", "QS", "JS", "9S"] };
 
-const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
-
-async function shipped(name) {
-  const path = beside(`../../../checkpoints/${name}.onnx`);
-  const sidecar = JSON.parse(readFileSync(path.replace(/onnx$/, "json")));
-  const model = readFileSync(path);
-  return { path, sidecar, model, bot: await Bot.load(model, sidecar) };
+function load(name, runtime = web) {
+  const { model, sidecar } = shipped(name);
+  return Bot.load(model, sidecar, runtime);
 }
 
-function assertSamePolicy(found, expected, context) {
-  for (const action of ACTIONS) {
-    const gap = Math.abs((found.get(action) ?? 0) - (expected[action] ?? 0));
-    assert.ok(gap < CLOSE, `${action} is off by ${gap} in ${context}`);
+async function assertHints(bot, view, { weakest }) {
+  const hints = await bot.hints(view);
+  assert.equal(hints[0].action, await bot.act(view));
+  assert.ok(Math.abs(hints.reduce((sum, hint) => sum + hint.probability, 0) - 1) < CLOSE);
+  for (const [i, { action, equivalents, probability }] of hints.entries()) {
+    const alike = Object.keys(weakest).filter((move) => weakest[move] === action);
+    assert.deepEqual([action, ...equivalents].sort(), alike.sort(), JSON.stringify(view));
+    assert.ok(i === 0 || probability <= hints[i - 1].probability + CLOSE);
   }
 }
 
-/** The moves may differ only where rounding decides: at a tie, or on the edge of a draw. */
-async function assertSameMove(bot, { view, level, random, policy, action }, context) {
-  const moves = [];
-  for (const nudge of [0, -CLOSE, CLOSE]) {
-    moves.push(await bot.act(view, level, () => random + nudge));
-    if (moves.includes(action)) return;
-  }
-  const isTie = level === "hard" && Math.abs(policy[moves[0]] - policy[action]) < CLOSE / 10;
-  assert.ok(isTie, `${moves[0]} is not ${action} in ${context}`);
-}
-
-async function assertReproduces(bot, decision) {
-  const context = `${decision.level} ${JSON.stringify(decision.view)}`;
-  assert.deepEqual([...viewToRow(decision.view)], decision.row, context);
-  assertSamePolicy(await bot.policy(decision.view, decision.level), decision.policy, context);
-  await assertSameMove(bot, decision, context);
-}
-
-for (const [name, variants] of Object.entries(MATCHES)) {
-  const { path, sidecar, bot } = await shipped(name);
-
-  test(`${name}: the sidecar's examples`, async () => {
-    assert.ok(sidecar.examples.length > 0);
-    for (const { view, row, probabilities, action } of sidecar.examples) {
-      const policy = Object.fromEntries(probabilities.map((share, id) => [ACTIONS[id], share]));
-      await assertReproduces(bot, { view, row, policy, level: "hard", action: ACTIONS[action] });
+for (const [name, runtime] of Object.entries({ web, node })) {
+  describe(`on onnxruntime-${name}`, { skip: !runtime && "it is not installed" }, () => {
+    for (const match of reference.matches) {
+      test(`Python's match of ${match.game} ${JSON.stringify(match.rules)}`, async (t) => {
+        const bot = await load(match.model, runtime);
+        await follow(Tracker, match, async (view, step, burial) => {
+          assert.deepEqual([...viewToRow(view)], step.row);
+          assertSamePolicy(await bot.policy(view, step.level), step.policy, JSON.stringify(view));
+          await assertSameMove(bot, view, step);
+          if (burial.length > 0) {
+            const randoms = burial.map(({ random }) => random);
+            const cards = await bot.bury(view, step.level, () => randoms.shift());
+            assert.deepEqual(
+              cards,
+              burial.map(({ action }) => action),
+            );
+          }
+          if (step.level !== "hard") return;
+          assert.ok(Math.abs((await bot.value(view)) - step.value) < 100 * CLOSE);
+          await assertHints(bot, view, step);
+        });
+        t.diagnostic(`${match.hands.flatMap(({ steps }) => steps).length} moves`);
+        await bot.release();
+      });
     }
-  });
 
-  test(`${name}: Python's moves over whole matches`, async (t) => {
-    const script = [beside("python_moves.py"), path, sidecar.game];
-    const rules = variants.map((options) => JSON.stringify(options));
-    const output = execFileSync("python", [...script, ...rules], { maxBuffer: 2 ** 28 });
-    const decisions = String(output).trim().split("\n");
-    for (const line of decisions) await assertReproduces(bot, JSON.parse(line));
-    t.diagnostic(`${decisions.length} decisions`);
+    test("every sidecar's examples, asked for at once", async () => {
+      for (const model of new Set(reference.matches.map((match) => match.model))) {
+        const [bot, { examples }] = [await load(model, runtime), shipped(model).sidecar];
+        const policies = await Promise.all(examples.map(({ view }) => bot.policy(view)));
+        assert.ok(examples.length > 0);
+        for (const [i, { view, row, probabilities }] of examples.entries()) {
+          const policy = Object.fromEntries(probabilities.map((share, id) => [ACTIONS[id], share]));
+          assert.deepEqual([...viewToRow(view)], row);
+          assertSamePolicy(policies[i], policy, JSON.stringify(view));
+        }
+      }
+    });
+
+    test("a model that is given by its path must repeat its sidecar's examples", async () => {
+      const { path, sidecar } = shipped("hokm");
+      assert.match(await (await Bot.load(path, sidecar, runtime)).act(VIEW), /^trump:/);
+      const other = shipped("hokm-3p").path;
+      await assert.rejects(Bot.load(other, sidecar, runtime), /not this sidecar's/);
+    });
   });
 }
+
+test("shelem-env/web needs no runtime, and the package's root asks for one", async () => {
+  const { model, sidecar } = shipped("hokm");
+  const bot = await WebBot.load(model, sidecar);
+  assert.ok(bot instanceof WebBot);
+  assert.equal(await bot.act(VIEW), await (await load("hokm")).act(VIEW));
+  await assert.rejects(Bot.load(model, sidecar), /pass the runtime/);
+});
 
 test("a view that the model cannot play is refused with the cause", async () => {
-  const { bot } = await shipped("hokm");
-  const view = { format: 1, game: "hokm", seat: 0, dealer: 3, actions: [], by: [] };
-  const cards = ["AS", "KS", "QS", "JS", "9S"];
-  assert.match(await bot.act({ ...view, cards }), /^trump:[CDHS]$/);
+  const bot = await load("hokm");
   for (const [change, cause] of [
     [{ game: "shelem" }, /plays hokm, not shelem/],
     [{ format: 2 }, /format must be/],
@@ -95,32 +97,67 @@ test("a view that the model cannot play is refused with the cause", async () => 
     [{ rules: { jokers: true } }, /knows jokers=false, not true/],
     [{ rules: { joker: true } }, /unknown rule "joker"/],
     [{ seat: 4 }, /seat must be/],
+    [{ seat: 1, cards: "" }, /it is seat 0's turn/],
+    [{ cards: "AS KS QS JS TS 9S" }, /cards has 6 cards, but seat 0 has seen 5/],
     [{ cards: "AS 10S" }, /"10S" is not a card/],
     [{ cards: "AS AS" }, /repeated/],
+    [{ cards: "AS KS" }, /cards has 2 cards, but seat 0 has seen 5/],
     [{ actions: ["trump:S"] }, /by needs a seat/],
     [{ actions: ["spades"], by: [0] }, /"spades" is not an action/],
+    [{ actions: ["trump:S"], by: [1] }, /action 1 of the view: seat 1 cannot act/],
     [{ scores: ["2", 5] }, /scores must/],
   ]) {
-    await assert.rejects(bot.act({ ...view, cards, ...change }), cause);
+    await assert.rejects(bot.act({ ...VIEW, ...change }), cause);
   }
-  await assert.rejects(bot.act({ ...view, cards }, "expert"), /unknown level/);
+  await assert.rejects(bot.bury(VIEW), /nothing is to be buried in the phase "trump"/);
 });
 
-test("a cut model or a later format is refused", async () => {
-  const { model, sidecar } = await shipped("hokm");
-  await assert.rejects(Bot.load(model.subarray(0, 1000), sidecar), /damaged/);
-  await assert.rejects(Bot.load(model, { ...sidecar, format: 2 }), /format 2/);
+test("the levels are the sidecar's", async () => {
+  const { model, sidecar } = shipped("hokm");
+  const levels = { even: { temperature: 1e9, card_floor: 0, call_floor: 0 } };
+  const bot = await Bot.load(model, { ...sidecar, levels }, web);
+  const shares = [...(await bot.policy(VIEW, "even")).values()];
+  assert.ok(shares.length > 1 && shares.every((p) => Math.abs(p - 1 / shares.length) < CLOSE));
+  for (const level of ["easy", "constructor"]) {
+    await assert.rejects(bot.act(VIEW, level), /unknown level .* This model has: even, hard\./);
+  }
+});
+
+test("a model without a value says so", async () => {
+  const { model, sidecar } = shipped("hokm");
+  const session = await web.InferenceSession.create(model);
+  const create = async () => ({ run: (inputs) => session.run(inputs, ["action"]) });
+  const bot = await Bot.load(model, sidecar, { Tensor: web.Tensor, InferenceSession: { create } });
+  await assert.rejects(bot.value(VIEW), /no value output/);
+});
+
+test("a cut or changed model, or a later format, is refused", async () => {
+  const { model, sidecar } = shipped("hokm");
+  await assert.rejects(Bot.load(model.subarray(0, 1000), sidecar, web), /damaged/);
+  await assert.rejects(Bot.load(model, { ...sidecar, format: 2 }, web), /format 2/);
+  await assert.rejects(Bot.load(model, JSON.stringify(sidecar), web), /parsed JSON/);
+  model[model.length >> 1] ^= 1;
+  await assert.rejects(Bot.load(model, sidecar, web), /damaged/);
+});
+
+test("the digest is SHA-256 at every length of padding", () => {
+  for (let length = 0; length < 200; length++) {
+    const bytes = Uint8Array.from({ length }, (_, i) => 37 * i + length);
+    assert.equal(sha256(bytes), createHash("sha256").update(bytes).digest("hex"));
+  }
 });
 
 test("every value of every option has Python's row, and is played only if it is known", async () => {
-  const cases = JSON.parse(execFileSync("python", [beside("python_options.py")]));
-  const values = Object.values(OPTIONS).flatMap((all) => all.slice(1));
-  assert.equal(cases.length, values.length);
-  for (const { view, row } of cases) {
+  const bots = { shelem: await load("shelem"), hokm: await load("hokm") };
+  assert.equal(
+    reference.options.length,
+    Object.values(OPTIONS).flatMap((all) => all.slice(1)).length,
+  );
+  for (const { view, row } of reference.options) {
     assert.deepEqual([...viewToRow(view)], row);
     const [[option, value]] = Object.entries(view.rules);
-    const { bot, sidecar } = await shipped(view.game);
-    if (sidecar.rules[option]?.includes(value)) assert.ok(ACTIONS.includes(await bot.act(view)));
+    const [bot, { rules }] = [bots[view.game], shipped(view.game).sidecar];
+    if (rules[option]?.includes(value)) assert.ok(ACTIONS.includes(await bot.act(view)));
     else await assert.rejects(bot.act(view), new RegExp(`knows ${option}=.*, not ${value}`));
     const unknown = { ...view, rules: { [option]: "never" } };
     assert.throws(() => viewToRow(unknown), new RegExp(`${option} must be one of .*${value}`));
