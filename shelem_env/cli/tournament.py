@@ -50,8 +50,8 @@ def command(
     """Rate bots by playing all pairs on the same deals, and write a report."""
     from ..evaluation.figures import printable
     from ..evaluation.report import report_html
-    from ..evaluation.runner import all_cores
     from ..evaluation.tournament import tournament
+    from ..evaluation.workers import all_cores
     from ..formats.files import written_whole
 
     rules, report = options.parse_rules(game, rule), report or _unused_report()
