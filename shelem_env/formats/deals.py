@@ -2,12 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ..rules import Rules, rule_set
 from .documents import as_list
 from .notation import CARD_TEXTS, cards_text, members, parse_cards
 
 
+@lru_cache(maxsize=256)
+def _deck(rules: Rules) -> frozenset[int]:
+    return frozenset(members(rule_set(rules)[0].deck))
+
+
+@lru_cache(maxsize=256)
 def _parts(rules: Rules) -> dict[str, int]:
     sizes = rule_set(rules)[0]
     parts = {f"seat {seat}": int(sizes.dealt_size) for seat in range(rules.players)}
@@ -18,7 +25,9 @@ def _parts(rules: Rules) -> dict[str, int]:
 
 def check_cards(rules: Rules, cards: Sequence[int], *, whole_deck: bool = False) -> None:
     """Refuse a card that is repeated or not in use, and if asked one that is missing."""
-    deck = set(members(rule_set(rules)[0].deck))
+    deck = _deck(rules)
+    if len(deck.intersection(cards)) == len(cards) and (len(cards) == len(deck) or not whole_deck):
+        return
     faults = [f"{CARD_TEXTS[c]} is repeated" for c, n in Counter(cards).items() if n > 1][:4]
     faults += [f"{CARD_TEXTS[c]} is not in this game's deck" for c in sorted(set(cards) - deck)]
     if whole_deck:

@@ -12,6 +12,7 @@ from ..errors import quote
 MAX_RECORD_BYTES = 8 * 2**20
 MAX_VIEW_BYTES = 64 * 2**10
 MAX_NESTING = 32
+_CONTAINERS = (dict, list)
 
 
 def _too_large(kind: str, limit: int) -> ValueError:
@@ -35,10 +36,11 @@ def check_nesting(value: object, kind: str) -> None:
             child
             for parent in level
             for child in (parent.values() if isinstance(parent, dict) else parent)  # type: ignore[attr-defined]
-            if isinstance(child, dict | list)
+            if isinstance(child, _CONTAINERS)
         ]
-    if level:
-        raise too_deep(kind)
+        if not level:
+            return
+    raise too_deep(kind)
 
 
 def too_deep(kind: str) -> ValueError:

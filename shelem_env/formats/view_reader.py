@@ -1,5 +1,6 @@
 """Checking a view's JSON against the rules, by replaying it."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from .notation import ACTION_TEXTS, HIDDEN_TEXT, as_action, parse_cards
 from .refusals import action_list, cause, refusal
 
 VIEW_FORMAT = 1
+_IDS = {text: action for action, text in enumerate(ACTION_TEXTS)} | {HIDDEN_TEXT: HIDDEN}
 
 
 def read_view(text: str | bytes) -> tuple[Rules, Records]:
@@ -42,80 +44,96 @@ def read_view(text: str | bytes) -> tuple[Rules, Records]:
         raise ValueError(f"by lists {len(by)} seats for {len(actions)} actions.")
 
     states = _deal(rules, seat, dealer, check_scores(rules, view.get("scores")), lists)
-    for i, action in enumerate(actions):
-        try:
-            turn = int(states["public"]["turn"][0])
-            _replay(states, seat, action)
-            if by is not None and (type(by[i]) is not int or by[i] != turn):
-                raise ValueError(f"by says seat {quote(by[i])}, but it was seat {turn}'s turn.")
-        except (TypeError, ValueError) as error:
-            raise ValueError(f"action {i + 1} of the view: {error}") from None
-        _check_sizes(states, seat, lists, finished=False)
-    _check_sizes(states, seat, lists, finished=True)
+    _replay(states, seat, actions, by, lists)
     known = np.zeros(1, KNOWLEDGE)
     tables.reveal_at(states, 0, seat, known)
     return rules, known
+
+
+@lru_cache(maxsize=256)
+def _blank_table(rules: Rules) -> tuple[bytes, int, int]:
+    """A table with nothing but its rules, and the sizes of a seat's deal and of the widow."""
+    states, sizes = np.zeros(1, STATE), rule_set(rules)[0]
+    states["public"]["rules"] = rule_set(rules)
+    return states.tobytes(), int(sizes.dealt_size), int(sizes.widow_size)
 
 
 def _deal(
     rules: Rules, seat: int, dealer: int, scores: tuple[int, ...], lists: dict[str, list[int]]
 ) -> Records:
     """A table whose deck has the seat's cards in their places, and nonsense elsewhere."""
-    states = np.zeros(1, STATE)
-    states["public"]["rules"] = rule_set(rules)
+    blank, dealt_size, widow_size = _blank_table(rules)
+    states = np.ndarray(1, STATE, bytearray(blank))
     states["public"]["dealer"] = dealer
     states["totals"][0, : rules.teams] = scores
-    sizes, deck = rule_set(rules)[0], states["deck"][0]
-    for i, card in enumerate(lists["cards"][: sizes.dealt_size]):
-        deck[seat * sizes.dealt_size + i] = card
-    for i, card in enumerate(lists["widow"][: sizes.widow_size]):
-        deck[rules.players * sizes.dealt_size + i] = card
+    deck = states["deck"][0]
+    for start, cards in (
+        (seat * dealt_size, lists["cards"][:dealt_size]),
+        (rules.players * dealt_size, lists["widow"][:widow_size]),
+    ):
+        deck[start : start + len(cards)] = cards
     if rules.has_draw:
         first = 2 * FIRST_CARDS + 2 * (seat == dealer)
         places = [place + i for place in range(first, 52, 4) for i in range(2)]
         for place, card in zip(places, lists["drawn"], strict=False):
             deck[place] = card
     tables.redeal_at(states, 0)
-    _check_sizes(states, seat, lists, finished=False)
     return states
 
 
-def _check_sizes(
-    states: Records, seat: int, lists: dict[str, list[int]], *, finished: bool
-) -> None:
-    """Refuse fewer cards than the seat has seen so far, and at the end more."""
-    public, widow_size = states["public"], states["public"]["rules"]["widow_size"][0]
-    is_hakem, is_dealt = public["hakem"][0] == seat, widow_size or public["trump"][0] >= 0
-    seen = {
-        "cards": public["rules"]["dealt_size"][0] if is_dealt else FIRST_CARDS * is_hakem,
-        "widow": widow_size * is_hakem,
-        "drawn": states["seats"]["drawn_length"][0, seat],
-    }
-    for name, size in seen.items():
-        if len(lists[name]) < size or (finished and len(lists[name]) > size):
-            raise ValueError(
-                f"{name} lists {len(lists[name])} cards, but after {public['length'][0]} actions "
-                f"seat {seat} has seen {size} there."
-            )
-
-
-def _replay(states: Records, seat: int, given: Any) -> None:
-    turn, phase = states["public"]["turn"][0], states["public"]["phase"][0]
+def _action_id(given: Any) -> int:
     is_hidden = isinstance(given, str) and given.strip() == HIDDEN_TEXT
     action = HIDDEN if is_hidden else as_action(given)
     if not is_hidden and not 0 <= action < len(ACTION_TEXTS):
         raise ValueError(f"no action has the id {quote(action)}.")
-    verdict = replay.replay_action(states, seat, action)
-    if verdict == replay.FINE:
-        return
+    return action
+
+
+def _replay(
+    states: Records,
+    seat: int,
+    actions: list[Any],
+    by: list[Any] | None,
+    lists: dict[str, list[int]],
+) -> None:
+    """Make the actions, or raise the first fault. The lists must hold just the cards seen."""
+    ids, fault = [], None
+    try:
+        for given in actions:
+            ids.append(_IDS[given] if type(given) is str and given in _IDS else _action_id(given))
+    except (TypeError, ValueError) as error:
+        fault = str(error)
+    listed = len(lists["cards"]), len(lists["widow"]), len(lists["drawn"])
+    done, verdict = replay.replay_actions(states, seat, np.array(ids, np.int64), listed)
+    turns = states["public"]["by"][0, :done].tolist()
+    for number, (given, turn) in enumerate(zip(by or (), turns, strict=False), 1):
+        if type(given) is not int or given != turn:
+            fault = f"by says seat {quote(given)}, but it was seat {turn}'s turn."
+            raise ValueError(f"action {number} of the view: {fault}")
+    if verdict not in (replay.FINE, replay.UNLISTED):
+        fault = _fault(states, seat, ids[done], verdict)
+    if fault and verdict != replay.UNLISTED:
+        raise ValueError(f"action {done + 1} of the view: {fault}")
+    for name, count, seen in zip(lists, listed, replay.seen_counts(states, seat), strict=True):
+        if count < seen or (count > seen and verdict == replay.FINE):
+            raise ValueError(
+                f"{name} lists {count} cards, but after {done} actions "
+                f"seat {seat} has seen {seen} there."
+            )
+
+
+def _fault(states: Records, seat: int, action: int, verdict: int) -> str:
+    """Why the replay stopped at an action. Only one that no deal fits has been made."""
     public, private = states[0].public, states[0].seats[seat]
-    if phase == OVER:
-        raise ValueError("the hand was already over.")
-    if is_hidden:
-        raise ValueError(f"{HIDDEN_TEXT} stands only for a card buried by another seat.")
+    turn, phase = public.turn, public.phase
+    if verdict == replay.NO_DEAL_FITS:
+        turn = public.by[public.length - 1]
+    elif phase == OVER:
+        return "the hand was already over."
+    if action == HIDDEN:
+        return f"{HIDDEN_TEXT} stands only for a card buried by another seat."
     if turn == seat and verdict == replay.ILLEGAL:
-        legal = action_list(*tables.legal_at(states, 0, seat))
-        raise ValueError(refusal(public, private, action, legal))
+        return refusal(public, private, action, action_list(*tables.legal_at(states, 0, seat)))
     if verdict == replay.ILLEGAL and phase == BURY:
         why = f"seat {seat} cannot see a card buried by another, so write {HIDDEN_TEXT}"
     elif verdict == replay.ILLEGAL and phase == PLAY:
@@ -128,4 +146,4 @@ def _replay(states: Records, seat: int, given: Any) -> None:
             replay.SHOWN_VOID: "that seat failed to follow this suit earlier",
             replay.NO_DEAL_FITS: "after it, no deal fits the suits that seats failed to follow",
         }[verdict]
-    raise ValueError(f"seat {turn} cannot have played {ACTION_TEXTS[action]}: {why}.")
+    return f"seat {turn} cannot have played {ACTION_TEXTS[action]}: {why}."

@@ -2,12 +2,13 @@
 
 from ..jit import kernel
 from ..rules.actions import FIRST_CALL, action_card
-from ..rules.constants import BURY, HIDDEN, OVER, PLAY
+from ..rules.constants import BURY, HIDDEN, NONE, OVER, PLAY
 from ..rules.hand import advance, is_legal, legal_calls
+from ..rules.hokm import FIRST_CARDS
 from ..rules.seats import is_possible, ruled_out, unseen_cards
-from ..rules.state import Records
+from ..rules.state import Integers, Records
 
-FINE, ILLEGAL, SEEN_ELSEWHERE, SHOWN_VOID, NO_DEAL_FITS = range(5)
+FINE, ILLEGAL, SEEN_ELSEWHERE, SHOWN_VOID, NO_DEAL_FITS, UNLISTED = range(6)
 
 
 @kernel
@@ -39,3 +40,30 @@ def replay_action(states: Records, seat: int, action: int) -> int:
         return ILLEGAL
     advance(state, action)
     return FINE if is_possible(public, private) else NO_DEAL_FITS
+
+
+@kernel
+def seen_counts(states: Records, seat: int) -> tuple[int, int, int]:
+    """How many cards the seat has seen so far in the deal, the widow and the draw."""
+    public = states[0].public
+    is_hakem, is_dealt = public.hakem == seat, public.rules.widow_size > 0 or public.trump != NONE
+    dealt = public.rules.dealt_size if is_dealt else FIRST_CARDS * is_hakem
+    return dealt, public.rules.widow_size * is_hakem, states[0].seats[seat].drawn_length
+
+
+@kernel
+def replay_actions(
+    states: Records, seat: int, actions: Integers, listed: tuple[int, int, int]
+) -> tuple[int, int]:
+    """Make actions until one has a fault: gives how many were fine, and the next one's verdict.
+
+    That is UNLISTED once the seat has seen more cards than `listed` gives for `seen_counts`.
+    """
+    for i in range(len(actions) + 1):
+        dealt, widow, drawn = seen_counts(states, seat)
+        if dealt > listed[0] or widow > listed[1] or drawn > listed[2]:
+            return i, UNLISTED
+        verdict = replay_action(states, seat, actions[i]) if i < len(actions) else FINE
+        if verdict != FINE:
+            return i, verdict
+    return len(actions), FINE
