@@ -62,7 +62,7 @@ def test_a_refused_move_changes_nothing(action, error, message):
         ("shelm", {}, "Did you mean 'shelem'"),
         ("shelem", {"joker": True}, "Did you mean 'jokers'"),
         ("shelem", {"players": 3}, "unknown shelem option 'players'.*Choose from: target"),
-        ("hokm", {"jokers": True}, "Choose from: target, no_trump_calls, players"),
+        ("hokm", {"jokers": True}, "Choose from: target, no_trump_calls, kot_scores, players"),
         ("shelem", {"trump_by": "first"}, "'call' or 'lead'"),
         ("shelem", {"jokers": "no"}, "False or True"),
         ("hokm", {"players": 5}, "4 or 3 or 2"),

@@ -19,12 +19,24 @@ def every_combination(kind):
     ]
 
 
+def lopsided(deck, rng):
+    """One of two players is dealt and draws the highest cards. Nothing less gives them a kot."""
+    cards = sorted(deck, key=lambda card: "23456789TJQKA".index(card[0]))
+    dealt, draws = rng.randrange(2), rng.randrange(2)
+    is_high = [
+        place // 5 == dealt if place < 10 else place // 2 % 2 == draws for place in range(52)
+    ]
+    return [cards.pop(-1 if high else 0) for high in is_high]
+
+
 def random_deal(rules, rng):
     """Half the deals are barely shuffled, which gives voids, kots and sweeps."""
     deck = full_deck(rules)
     for _ in range(rng.choice([0, 2, 6, 200, 200, 200])):
         a, b = rng.sample(range(len(deck)), 2)
         deck[a], deck[b] = deck[b], deck[a]
+    if rules.players == 2 and rng.random() < 0.2:
+        deck = lopsided(deck, rng)
     size = 12 if rules.game == "shelem" else {4: 13, 3: 17, 2: 5}[rules.players]
     cuts = [size * seat for seat in range(rules.players + 1)] + [len(deck)]
     return [" ".join(deck[a:b]) for a, b in pairwise(cuts) if a < b]
