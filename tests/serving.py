@@ -8,15 +8,17 @@ from contextlib import contextmanager
 from fastapi.testclient import TestClient
 
 from shelem_env import Game
+from shelem_env.web.access import Access
 from shelem_env.web.app import create_app
 from shelem_env.web.lineup import Lineup
 from shelem_env.web.lobby import Lobby
 
 
 @contextmanager
-def served(folder, bots=("heuristic", "random"), hosts=()):
-    """A client of a server in this process."""
-    app = create_app(Lobby(folder, Lineup(bots, seed=0), seed=0), hosts)
+def served(folder, bots=("heuristic", "random"), **access):
+    """A client of a server in this process. Without a folder it has no table."""
+    lineup = Lineup(bots, seed=0)
+    app = create_app(lineup, folder and Lobby(folder, lineup, seed=0), Access(**access))
     with TestClient(app, base_url="http://localhost") as client:
         yield client
 

@@ -2,6 +2,8 @@
 
 import os
 import random
+import time
+from pathlib import Path
 
 not_a_factory = 3
 
@@ -44,6 +46,20 @@ class Raises(Lowest):
 class Revokes(Lowest):
     def act(self, view):
         return view.hand[-1] if view.phase == "play" else super().act(view)
+
+
+class Telltale(Lowest):
+    """Notes which process it is in. If `stuck`, it never answers in a match to 1."""
+
+    def __init__(self, folder, stuck=""):
+        self.folder, self.is_stuck = Path(folder), bool(stuck)
+        (self.folder / f"{os.getpid()}.pid").touch()
+
+    def act(self, view):
+        if self.is_stuck and view.rules.target == 1:
+            (self.folder / "stuck").touch()
+            time.sleep(600)
+        return super().act(view)
 
 
 class Crashes:

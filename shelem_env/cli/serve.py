@@ -1,15 +1,29 @@
 """`shelem serve`."""
 
 import logging
+import os
 import sys
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .options import hosting_users_bots
 
+if TYPE_CHECKING:
+    from ..web.lineup import Lineup
+
 USUAL_BOTS = ("neural", "neural,level=medium", "neural,level=easy", "search", "heuristic", "random")
+
+
+def _load(specs: Sequence[str], seed: int | None) -> "Lineup":
+    from ..web.lineup import Lineup
+
+    logging.basicConfig(format="%(message)s")
+    with hosting_users_bots():
+        return Lineup(specs, seed)
 
 
 def command(
@@ -34,11 +48,27 @@ def command(
         list[str] | None,
         typer.Option(metavar="NAME", help="A host name under which the server may be reached."),
     ] = None,
+    allow_origin: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ORIGIN",
+            help="Let pages of an origin, such as https://cards.example, call /api/.",
+        ),
+    ] = None,
+    api_only: Annotated[
+        bool, typer.Option("--api-only", help="Serve no table, and save no matches.")
+    ] = False,
+    workers: Annotated[
+        int, typer.Option(metavar="N", min=1, max=256, help="Processes; needs --api-only.")
+    ] = 1,
     seed: Annotated[
         int | None, typer.Option(help="Repeat the same deals. Whoever knows it knows the cards.")
     ] = None,
 ) -> None:
-    """Serve the browser table, and POST /api/act for game servers."""
+    """Serve the browser table, and moves for game servers under /api/.
+
+    With SHELEM_API_KEY in the environment, /api/ wants `Authorization: Bearer KEY`.
+    """
     from ..errors import MissingExtraError
 
     try:
@@ -46,16 +76,29 @@ def command(
     except ModuleNotFoundError as error:
         raise MissingExtraError("shelem serve", "web") from error
     from ..playing.saves import default_folder
-    from ..web.lineup import Lineup
+    from ..web.access import KEY_VARIABLE, Access
     from ..web.lobby import Lobby
+    from ..web.supervisor import serve_in_workers
 
-    logging.basicConfig(format="%(message)s")
-    with hosting_users_bots():
-        lineup = Lineup(bots or USUAL_BOTS, seed)
+    if workers > 1 and not api_only:
+        raise ValueError("--workers needs --api-only, because a table lives in one process.")
+    if matches and api_only:
+        raise ValueError("--api-only saves no matches. Drop it, or --matches.")
+    access = Access([host, *(allow_host or ())], allow_origin or (), os.environ.get(KEY_VARIABLE))
+    load = partial(_load, bots or USUAL_BOTS, seed)
     with listen(host, port) as listener:
-        lobby = Lobby(matches or default_folder("rooms"), lineup, seed)
-        print(f"Matches are saved in {lobby.folder}. Waking the bots...", file=sys.stderr)
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+        news = f"The {'API' if api_only else 'table'} is at {address}"
+        if workers > 1:
+            print(f"Waking the bots in {workers} processes...", file=sys.stderr)
+            return serve_in_workers(
+                load, access, listener, workers, lambda: print(news, flush=True)
+            )
+        lineup = load()
+        lobby = None if api_only else Lobby(matches or default_folder("rooms"), lineup, seed)
+        saved = f"Matches are saved in {lobby.folder}. " if lobby else ""
+        print(f"{saved}Waking the bots...", file=sys.stderr)
         lineup.warm_up()
-        shown = f"[{host}]" if ":" in host else host
-        print(f"The table is at http://{shown}:{listener.getsockname()[1]}/", flush=True)
-        Server(lobby, [host, *(allow_host or ())]).run([listener])
+        server = Server(lineup, lobby, access)
+        print(news, flush=True)
+        server.run([listener])

@@ -2,18 +2,19 @@
 
 import logging
 import mimetypes
-from collections.abc import Collection
 from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
 from ..bots import BotError
 from ..errors import IllegalActionError
 from . import api_routes, table_routes
+from .access import Access
 from .guard import Guard
+from .lineup import Lineup
 from .lobby import Lobby
 from .refusal import Refusal
 
@@ -38,12 +39,11 @@ def _as_refusal(error: Exception) -> Refusal:
 
 
 async def _refuse(_: Request, error: Exception) -> Response:
-    refusal = _as_refusal(error)
-    return JSONResponse(refusal.body(), refusal.status)
+    return _as_refusal(error).response()
 
 
-def create_app(lobby: Lobby, hosts: Collection[str] = ()) -> FastAPI:
-    """`hosts` are the names, besides localhost and addresses, under which it may be reached."""
+def create_app(lineup: Lineup, lobby: Lobby | None, access: Access) -> FastAPI:
+    """Without a lobby there is no table, but only the API and its docs."""
     mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which stops modules
     app = FastAPI(
         title="shelem-env",
@@ -52,20 +52,23 @@ def create_app(lobby: Lobby, hosts: Collection[str] = ()) -> FastAPI:
         docs_url=None,  # the stock pages load scripts from other hosts
         redoc_url=None,
     )
-    app.state.lobby = lobby
-    app.add_middleware(Guard, hosts=hosts)
+    app.state.lineup, app.state.lobby = lineup, lobby
+    app.add_middleware(Guard, access=access)
     for kind in (Refusal, RequestValidationError, ValueError):
         app.add_exception_handler(kind, _refuse)
-    app.include_router(table_routes.router)
     app.include_router(api_routes.router)
     app.mount("/static", StaticFiles(directory=STATIC))
-
-    @app.get("/", include_in_schema=False)
-    async def table() -> Response:
-        return FileResponse(STATIC / "index.html")
-
-    @app.get("/docs", include_in_schema=False)
-    async def docs() -> Response:
-        return FileResponse(STATIC / "docs.html")
-
+    app.get("/docs", include_in_schema=False)(_docs_page)
+    if lobby:
+        app.include_router(table_routes.router)
+        app.get("/", include_in_schema=False)(_table_page)
+    app.openapi()["components"]["securitySchemes"] = api_routes.SECURITY
     return app
+
+
+async def _table_page() -> Response:
+    return FileResponse(STATIC / "index.html")
+
+
+async def _docs_page() -> Response:
+    return FileResponse(STATIC / "docs.html")

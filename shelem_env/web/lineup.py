@@ -3,9 +3,8 @@
 import asyncio
 import re
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from queue import SimpleQueue
 from typing import TypeVar
 
 from ..bots import Bot, load_bot
@@ -13,17 +12,19 @@ from ..bots.loading import split_spec
 from ..bots.neural import NeuralBot
 from ..bots.search.bot import SearchBot
 from ..errors import quote, unknown
+from ..evaluation.advice import advise
 from ..game import Game
 from ..playing.hints import hint_for
 from ..playing.scene import scene_of
 from ..rules import HokmRules, Rules, ShelemRules
 from ..view import View
+from .batcher import Batcher, Move
 from .refusal import Refusal
 
 T = TypeVar("T")
 
 MAX_WAITING = 32
-"""Hints and `/api/act` calls that may queue for one bot."""
+"""Hints and API calls that may queue for one bot's thread."""
 MAX_SEARCH_SECONDS = 2.0
 _FORMS: tuple[Rules, ...] = (
     ShelemRules(),
@@ -41,7 +42,7 @@ class Worker:
         self.name, self.bot = name, bot
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=f"bot {name}")
         self._waiting = 0
-        self._asked: SimpleQueue[tuple[View, Future[int]]] = SimpleQueue()
+        self._batcher = Batcher(name, bot) if isinstance(bot, NeuralBot) else None
 
     def knows(self, rules: Rules) -> bool:
         try:
@@ -54,24 +55,17 @@ class Worker:
         """A move at a table. A network answers all waiting tables at once, for little more."""
         if len(legal := view.legal_actions()) == 1:
             return legal[0]
-        if not isinstance(self.bot, NeuralBot):
-            return await asyncio.wrap_future(self._thread.submit(self.bot.act, view))
-        answer: Future[int] = Future()
-        answer.set_running_or_notify_cancel()
-        self._asked.put((view, answer))
-        self._thread.submit(self._answer_all)
-        return await asyncio.wrap_future(answer)
+        if self._batcher:
+            return (await self._batcher.move(view)).action
+        return await asyncio.wrap_future(self._thread.submit(self.bot.act, view))
 
-    def _answer_all(self) -> None:
-        asked = [self._asked.get() for _ in range(self._asked.qsize())]
-        try:
-            actions = self.bot.act_batch(view for view, _ in asked)
-        except Exception as error:
-            for _, answer in asked:
-                answer.set_exception(error)
-        else:
-            for (_, answer), action in zip(asked, actions, strict=True):
-                answer.set_result(action)
+    async def move_unless_busy(self, view: View, wants_policy: bool) -> Move:
+        """A move for the API."""
+        if self._batcher:
+            return await self._batcher.move_unless_busy(view, wants_policy)
+        return await self.run_unless_busy(
+            lambda bot: Move(bot.act(view), bot.policy(view) if wants_policy else None)
+        )
 
     async def run_unless_busy(self, job: Callable[[Bot], T]) -> T:
         if self._waiting >= MAX_WAITING:
@@ -131,3 +125,4 @@ class Lineup:
             for name in self.names(rules):
                 self._workers[name].bot.act_batch([choices[0], choices[-1]])
         hint_for(mover, game)
+        advise(choices[-1], mover, alternatives=1, worlds=16, seed=0)

@@ -105,8 +105,9 @@ class Lobby:
             raise Refusal(409, "bot_gone", detail) from None
 
     def close(self) -> None:
-        """Answer the pages that are waiting for news."""
+        """Save every match, and answer the pages that are waiting for news."""
         for room in self._rooms.values():
+            room.flush()
             room.announce()
 
     def _make_space(self) -> None:

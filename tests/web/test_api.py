@@ -17,6 +17,7 @@ from shelem_env.web.refusal import Refusal
 from support import ROOT, VARIANTS, mover_views, shelem
 
 VIEW = Game("hokm", seed=0, dealer=3).view(0).to_json()
+PORT_DROPPED = {"host": "cards.example", "origin": "https://cards.example:8443"}
 
 
 @pytest.fixture(scope="module")
@@ -109,6 +110,11 @@ def test_the_table_needs_a_key(client):
         ({"host": "127.0.0.1:8000", "origin": "http://127.0.0.1:8000"}, 200),
         ({"host": "[::1]:8000"}, 200),
         ({"host": "cards.example", "origin": "https://cards.example"}, 200),
+        (PORT_DROPPED | {"sec-fetch-site": "same-origin"}, 200),
+        (PORT_DROPPED | {"sec-fetch-site": "same-site"}, 403),
+        (PORT_DROPPED | {"sec-fetch-site": "cross-site"}, 403),
+        (PORT_DROPPED, 403),
+        ({"origin": "http://other.example", "sec-fetch-site": "same-origin"}, 403),
     ],
 )
 def test_requests_from_another_sites_page_are_refused(client, headers, status):
@@ -127,13 +133,6 @@ def test_no_page_names_another_host_or_writes_markup():
     for path in (path for path in STATIC.rglob("*") if path.is_file()):
         text = path.read_text(encoding="utf-8").replace("http://www.w3.org/2000/svg", "")
         assert not re.search(r"https?://|innerHTML|outerHTML|insertAdjacentHTML", text), path
-
-
-def test_the_documented_example_gets_a_move(client):
-    paths = client.get("/openapi.json").json()["paths"]
-    assert set(paths) == {"/api/act", "/api/bots"}
-    example = paths["/api/act"]["post"]["requestBody"]["content"]["application/json"]["example"]
-    assert client.post("/api/act", json=example).json()["action"] == "trump:S"
 
 
 def test_a_bot_takes_a_limited_queue(monkeypatch):

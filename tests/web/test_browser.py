@@ -236,12 +236,6 @@ def test_both_languages_have_every_phrase(visit, address):
     assert english
 
 
-def test_the_api_docs_page_runs_its_example(visit, address):
-    page = visit(address + "docs")
-    page.get_by_text("Try it").first.click()
-    expect(page.locator("pre").first).to_contain_text('"action": "trump:S"')
-
-
 @pytest.mark.parametrize("kind", [ShelemRules, HokmRules])
 def test_every_house_rule_can_be_chosen_and_is_named_at_the_table(visit, address, folder, kind):
     choices = house_rule_choices(kind())

@@ -10,24 +10,50 @@ function section(title, rows) {
   return rows.length > 0 && [h("h3", {}, title), h("table", {}, h("tbody", {}, rows.map(row)))];
 }
 
-function fields(schema = {}) {
-  const { properties = {}, required = [] } =
-    api.components.schemas[schema.$ref?.split("/").at(-1)] ?? schema;
-  return Object.entries(properties).map(([name, { description }]) => [
-    name,
-    [description, !required.includes(name) && h("span.faint", {}, " Optional.")],
+const named = (schema) => api.components.schemas[schema?.$ref?.split("/").at(-1)];
+
+/** A row for each field, and for each field of a list's items. */
+function fields(schema = {}, prefix = "") {
+  const { properties = {}, required = [] } = named(schema) ?? schema;
+  return Object.entries(properties).flatMap(([name, { description, items }]) => [
+    [prefix + name, [description, !required.includes(name) && h("span.faint", {}, " Optional.")]],
+    ...fields(named(items), `${name}[].`),
   ]);
+}
+
+function parameterRow({ name, description, schema: { minimum, maximum, default: usual } }) {
+  const range = Number.isSafeInteger(maximum) && ` ${minimum} to ${maximum}.`;
+  const fallback = usual !== undefined && usual !== null && ` By default ${usual}.`;
+  return [name, [description, h("span.faint", {}, range, fallback)]];
+}
+
+const key = h("input", { type: "password", autocomplete: "off" });
+
+/** What came back, as text: the status and the body, or why there is neither. */
+async function outcome(url, request) {
+  try {
+    const response = await fetch(url, request);
+    const isJson = response.headers.get("content-type") === "application/json";
+    const text = isJson ? JSON.stringify(await response.json(), null, 2) : await response.text();
+    return `${response.status} ${text}`;
+  } catch (error) {
+    return `No answer: ${error.message}`;
+  }
 }
 
 function trial(path, method, { parameters = [], requestBody }) {
   const example = JSON.stringify(jsonOf(requestBody)?.example, null, 2);
   const body = example && h("textarea", { "aria-label": "Body", spellcheck: "false" }, example);
   const output = h("pre", { "aria-live": "polite" });
+  let calls = 0;
   async function onsubmit(event) {
     event.preventDefault();
+    const call = ++calls;
     const query = new URLSearchParams([...new FormData(event.target)].filter(([, value]) => value));
-    const response = await fetch(`.${path}?${query}`, { method, body: body?.value });
-    output.textContent = `${response.status} ${JSON.stringify(await response.json(), null, 2)}`;
+    const headers = key.value ? { authorization: `Bearer ${key.value}` } : {};
+    output.textContent = "Waiting…";
+    const text = await outcome(`.${path}?${query}`, { method, headers, body: body?.value });
+    if (call === calls) output.textContent = text;
   }
   const inputs = parameters.map(({ name }) =>
     h("label.field", {}, h("span", {}, name), h("input", { name })),
@@ -49,10 +75,7 @@ function operationPanel(path, method, operation) {
     {},
     h("h2", {}, `${method.toUpperCase()} ${path}`),
     h("p", {}, `${summary}. ${description}`),
-    section(
-      "Query",
-      parameters.map(({ name, description }) => [name, description]),
-    ),
+    section("Query", parameters.map(parameterRow)),
     section("Body", fields(jsonOf(requestBody)?.schema)),
     section("Answer", fields(jsonOf(responses[200]).schema)),
     section(
@@ -63,8 +86,15 @@ function operationPanel(path, method, operation) {
   );
 }
 
-for (const [path, methods] of Object.entries(api.paths)) {
-  for (const [method, operation] of Object.entries(methods)) {
-    document.querySelector("main").append(operationPanel(path, method, operation));
-  }
-}
+const panels = Object.entries(api.paths).flatMap(([path, methods]) =>
+  Object.entries(methods).map(([method, operation]) => operationPanel(path, method, operation)),
+);
+const general = h(
+  "section.panel",
+  {},
+  h("h2", {}, "Authorization: Bearer KEY"),
+  h("p", {}, api.components.securitySchemes.key.description),
+  h("label.field", {}, h("span", {}, "Key, for the forms below"), key),
+  section("A refusal", fields(api.components.schemas.Failure)),
+);
+document.querySelector("main").append(general, ...panels);

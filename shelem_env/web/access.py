@@ -1,0 +1,53 @@
+"""Who may call the server, as its owner has set it."""
+
+import hashlib
+import hmac
+import os
+import re
+from collections.abc import Iterable
+
+from ..errors import quote
+
+KEY_VARIABLE = "SHELEM_API_KEY"
+ANY_ORIGIN = "*"
+_ORIGIN = re.compile(r"([a-z][a-z\d+.-]*)://([a-z\d_.-]+|\[[a-f\d:.]+\])(?::(\d{1,5}))?/?")
+_USUAL_PORTS = {"http": "80", "https": "443"}
+
+
+def _as_browsers_write(origin: str) -> str:
+    if origin == ANY_ORIGIN:
+        return origin
+    parts = _ORIGIN.fullmatch(origin.strip().lower())
+    if parts is None:
+        raise ValueError(
+            f"{quote(origin)} is not an origin. Write a scheme, a host and perhaps a port, "
+            "with no path, as in --allow-origin https://cards.example."
+        )
+    scheme, host, port = parts.groups()
+    return f"{scheme}://{host}" + ("" if port in (None, _USUAL_PORTS.get(scheme)) else f":{port}")
+
+
+class Access:
+    """`hosts` are the server's names besides localhost and addresses. `origins` are those whose
+    pages may call /api/, and `key` is what its callers must send. Only the key's digest is kept.
+    """
+
+    def __init__(
+        self, hosts: Iterable[str] = (), origins: Iterable[str] = (), key: str | None = None
+    ) -> None:
+        if key is not None and not key.strip():
+            raise ValueError(f"{KEY_VARIABLE} is set but empty. Give it a key, or unset it.")
+        self.hosts = {"localhost", *(host.lower() for host in hosts)}
+        self.origins = set(map(_as_browsers_write, origins))
+        self._digest = None if key is None else hashlib.sha256(os.fsencode(key.strip())).digest()
+
+    def allows(self, origin: str | None) -> bool:
+        return origin is not None and (origin in self.origins or ANY_ORIGIN in self.origins)
+
+    def accepts(self, authorization: str) -> bool:
+        """Digests are compared, so the time tells nothing of the key, not even its length."""
+        if self._digest is None:
+            return True
+        scheme, _, key = authorization.encode("latin-1").strip().partition(b" ")
+        is_right = hmac.compare_digest(hashlib.sha256(key.strip()).digest(), self._digest)
+        return is_right and scheme.lower() == b"bearer"
