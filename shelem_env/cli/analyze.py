@@ -1,40 +1,153 @@
 """`shelem analyze`"""
 
 import json
+import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from .advise import Adviser, Worlds, points
+from .advise import points
 from .options import AsJson, Seed, hosting_users_bots
 
 if TYPE_CHECKING:
     from ..evaluation.analysis import Mistake
     from ..game import Game
 
+LOG_SUFFIXES = (".jsonl", ".ndjson")
+
 
 def command(
-    file: Annotated[Path, typer.Argument(metavar="RECORD.json", help="A match, finished or not.")],
-    bot: Adviser = "search",
-    top: Annotated[int, typer.Option(metavar="N", min=1, help="The most to list.")] = 10,
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="RECORD.json|GAMES.jsonl", help="A match, or a log with one match a line."
+        ),
+    ],
+    bot: Annotated[
+        str | None,
+        typer.Option(metavar="SPEC", help="The bot to ask.  [default: search; for a log, neural]"),
+    ] = None,
+    top: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The most to list.  [default: 10]")
+    ] = None,
     seat: Annotated[int | None, typer.Option(metavar="S", help="Judge this seat alone.")] = None,
     hand: Annotated[int | None, typer.Option(metavar="N", help="Judge this hand alone.")] = None,
-    worlds: Worlds = 512,
+    playouts: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=2,
+            help="For a log: estimate the points lost a hand, from N moves of each player.",
+        ),
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="OUT.html", help="For a log: also write a page.")
+    ] = None,
+    workers: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="For a log: processes.  [default: all cores]"),
+    ] = None,
+    worlds: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            min=16,
+            max=16_384,
+            help="Sampled deals behind each figure.  [default: 512; for a log, 32]",
+        ),
+    ] = None,
     seed: Seed = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Find a record's costliest decisions, judged on what each seat could know."""
+    """Find a record's costliest decisions, or sum up a log of many records by player."""
+    if file.suffix.lower() in LOG_SUFFIXES and (top, seat, hand) == (None, None, None):
+        _analyze_log(file, bot or "neural", playouts, report, workers, worlds or 32, seed, as_json)
+    elif playouts or report or workers:
+        raise ValueError(
+            "--playouts, --report and --workers are for a log, whose name ends in .jsonl. "
+            "--top, --seat and --hand are for one record."
+        )
+    else:
+        _analyze_record(file, bot or "search", top or 10, seat, hand, worlds or 512, seed, as_json)
+
+
+def _analyze_log(
+    file: Path,
+    bot: str,
+    playouts: int | None,
+    report: Path | None,
+    workers: int | None,
+    worlds: int,
+    seed: int,
+    as_json: bool,
+) -> None:
+    from ..bots import load_bot
+    from ..evaluation.figures import printable
+    from ..evaluation.logs.report import summary_html, summary_text
+    from ..evaluation.logs.summary import sum_up
+    from ..evaluation.workers import all_cores
+    from ..formats.files import written_whole
+    from ..game import check_seed
+
+    if report and report.exists() and report.samefile(file):
+        raise ValueError("the report would replace the log. Give it another name.")
+    with written_whole(report) if report else nullcontext() as page, hosting_users_bots():
+        summary = sum_up(
+            file,
+            load_bot(bot, seed=check_seed(seed)),
+            name=bot,
+            playouts=playouts or 0,
+            worlds=worlds,
+            seed=seed,
+            workers=workers or all_cores(),
+            warn=lambda text: print(f"Warning: {printable(text)}", file=sys.stderr),
+        )
+        if page:
+            page.write(summary_html(summary))
+    if as_json:
+        print(json.dumps(summary))
+    else:  # a name must not stop it where the output's encoding is narrow
+        encoding = sys.stdout.encoding or "utf-8"
+        print(summary_text(summary).encode(encoding, "backslashreplace").decode(encoding))
+    if report:
+        print(f"Wrote {report}", file=sys.stderr)
+
+
+def _read_record(file: Path) -> "Game":
+    from ..formats.documents import MAX_RECORD_BYTES, read_limited
+    from ..game import Game
+
+    try:
+        return Game.from_json(read_limited(file, MAX_RECORD_BYTES))
+    except ValueError as error:
+        if "Extra data" not in str(error) and "larger than the limit" not in str(error):
+            raise
+        raise ValueError(
+            f"{error} To sum up many records, end the file's name in .jsonl, "
+            "and leave out --top, --seat and --hand."
+        ) from None
+
+
+def _analyze_record(
+    file: Path,
+    bot: str,
+    top: int,
+    seat: int | None,
+    hand: int | None,
+    worlds: int,
+    seed: int,
+    as_json: bool,
+) -> None:
     from rich.console import Console
     from rich.progress import track
 
     from ..bots import load_bot
     from ..errors import whole_number
     from ..evaluation.analysis import SUSPECTS_PER_PLACE, confirm, decisions_of, find_suspects
-    from ..formats.documents import MAX_RECORD_BYTES, read_limited
-    from ..game import Game
 
-    game = Game.from_json(read_limited(file, MAX_RECORD_BYTES))
+    game = _read_record(file)
     if seat is not None:
         whole_number("--seat", seat, 0, game.rules.players - 1)
     if hand is not None:

@@ -1,30 +1,15 @@
 """`shelem advise` and `shelem analyze`."""
 
 import json
-import sys
 
 import pytest
 
-from shelem_env import Game, View, action_id, action_text, cli, load_bot
+from shelem_env import Game, View, action_id, action_text, load_bot
 from shelem_env.evaluation.advice import advise
 from shelem_env.evaluation.analysis import decisions_of, find_suspects
 from support import VARIANTS, mover_views, positions
 
 SUITS = {suit: " ".join(rank + suit for rank in "AKQJT98765432") for suit in "CDHS"}
-
-
-@pytest.fixture
-def shelem(monkeypatch, capsys):
-    """Run the command in this process; gives its exit status, output and errors."""
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["shelem", *map(str, arguments)])
-        monkeypatch.setattr(sys, "path", list(sys.path))
-        with pytest.raises(SystemExit) as stopped:
-            cli.main()
-        return stopped.value.code or 0, *capsys.readouterr()
-
-    return run
 
 
 def all_the_spades():

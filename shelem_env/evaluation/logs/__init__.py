@@ -1,0 +1,1 @@
+"""Summing up a log of many records, player by player."""

@@ -1,0 +1,132 @@
+"""Replaying one piece of a log, and holding its moves against a bot's."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ...bots import Bot
+from ...bots.model import variant_name
+from ...engine.drivers.review import mark_agreement, mark_choices
+from ...engine.heuristic.blunders import BLUNDERS, find_blunders
+from ...engine.rules.constants import NONE, PHASE_NAMES
+from ...engine.rules.match import margins
+from ...engine.rules.state import Flags, Integers, Records
+from ...facts import known_by
+from ...game import Game
+from ...rules import Rules
+from ...view import View
+from .findings import Departure, Findings, Player
+from .reading import Piece, names_in
+
+MAX_WAITING = 4096
+"""Moves that wait to be judged together."""
+
+
+@dataclass
+class _Moves:
+    """Those of whole hands under the same rules, in order."""
+
+    views: list[View] = field(default_factory=list)
+    played: list[int] = field(default_factory=list)
+    movers: list[Player] = field(default_factory=list)
+
+
+def _add_results(sums: Counter[str], kind: str, results: list[float]) -> None:
+    """Seats under one name are not independent, so they give one result together."""
+    mean = sum(results) / len(results)
+    sums.update({f"{kind} count": 1, f"{kind} sum": mean, f"{kind} squares": mean**2})
+
+
+class Review:
+    def __init__(self, bot: Bot, sample_size: int, rng: np.random.Generator) -> None:
+        self.found = Findings(sample_size)
+        self._bot, self._rng = bot, rng
+        self._waiting: defaultdict[Rules, _Moves] = defaultdict(_Moves)
+
+    def add_match(self, game: Game, names: list[str]) -> None:
+        """A hand that was left unfinished is not counted."""
+        found, rules, scores = self.found, game.rules, game.hand_scores
+        players = [Player(variant_name(rules), name) for name in names]
+        teams = defaultdict(list)
+        for seat, player in enumerate(players):
+            teams[player].append(seat % rules.teams)
+        is_known, decisions = self._knows(rules), game.decisions()
+        found.totals.update(records=1, hands=len(scores), unjudged=len(scores) * (not is_known))
+        for actions, score in zip(game.hand_actions, scores, strict=False):
+            moves = self._waiting[rules]
+            for _, (view, action) in zip(actions, decisions, strict=False):
+                moves.views.append(view)
+                moves.movers.append(players[view.seat])
+                moves.played.append(action)
+            margin = margins(np.array(score)).tolist()
+            for player, own in teams.items():
+                found.sums[player].update({"hands": len(own), "judged hands": len(own) * is_known})
+                _add_results(found.sums[player], "points", [margin[team] for team in own])
+            if (hakem := view.hakem) is not None:
+                is_made = int(score[hakem % rules.teams] > 0)
+                found.sums[players[hakem]].update(contracts=1, made=is_made, bids=view.bid or 0)
+            if len(moves.played) >= MAX_WAITING:
+                self.judge()
+        if (winner := game.winner) is not None:
+            for player, own in teams.items():
+                _add_results(found.sums[player], "wins", [team == winner for team in own])
+
+    def judge(self) -> None:
+        """Count the blunders and the agreement of the moves that wait."""
+        for rules, moves in self._waiting.items():
+            known, played = known_by(moves.views), np.array(moves.played, np.int64)
+            blunders = np.zeros((len(known), len(BLUNDERS)), np.int64)
+            find_blunders(known, played, blunders)
+            for move, kind in np.argwhere(blunders).tolist():
+                self.found.sums[moves.movers[move]][BLUNDERS[kind]] += 1
+            if self._knows(rules):
+                self._compare(rules, moves, known, played)
+        self._waiting.clear()
+
+    def _compare(self, rules: Rules, moves: _Moves, known: Records, played: Integers) -> None:
+        is_choice, agrees = np.zeros((2, len(known)), np.bool_)
+        mark_choices(known, is_choice)
+        choices, advised = np.flatnonzero(is_choice), np.full(len(known), NONE, np.int64)
+        advised[choices] = self._bot.choose(rules, known.take(choices))
+        mark_agreement(known, played, advised, agrees)
+        phases = known["public"]["phase"][choices].tolist()
+        for move, phase in zip(choices.tolist(), phases, strict=True):
+            sums = self.found.sums[moves.movers[move]]
+            sums[f"{PHASE_NAMES[phase]} decisions"] += 1
+            sums[f"{PHASE_NAMES[phase]} agreed"] += int(agrees[move])
+        if self.found.sample_size:
+            self._sample(rules, moves, advised, is_choice & ~agrees)
+
+    def _sample(self, rules: Rules, moves: _Moves, advised: Integers, departs: Flags) -> None:
+        departures = defaultdict(list)
+        for i in np.flatnonzero(departs).tolist():
+            move = moves.views[i].packed, moves.played[i], int(advised[i])
+            departures[moves.movers[i]].append(Departure(self._rng.random(), rules, *move))
+        for player, own in departures.items():
+            self.found.keep(player, own)
+
+    def _knows(self, rules: Rules) -> bool:
+        try:
+            self._bot.check(rules)
+        except ValueError as error:
+            self.found.unknown_rules = self.found.unknown_rules or str(error)
+            return False
+        return True
+
+
+def review_piece(bot: Bot, sample_size: int, seed: int, piece: Piece) -> tuple[Findings, int]:
+    """Also gives how far the log is read. Seeds go by piece, so that workers change nothing."""
+    rng = np.random.default_rng([seed, piece.number])
+    bot.reseed(int(rng.integers(2**53)))
+    review = Review(bot, sample_size, rng)
+    for number, line in piece.lines:
+        try:
+            game = Game.from_json(line)
+            names = names_in(line, game.rules.players)
+        except (TypeError, ValueError) as error:
+            review.found.bad_lines.append((number, str(error)))
+        else:
+            review.add_match(game, names)
+    review.judge()
+    return review.found, piece.bytes_read

@@ -1,0 +1,166 @@
+"""A whole log's figures, as the JSON that docs/logs.md describes."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from scipy.special import stdtrit
+
+from ...bots import Bot
+from ...engine.heuristic.blunders import BLUNDERS
+from ...engine.rules.constants import PHASE_NAMES
+from ...engine.rules.state import KNOWLEDGE
+from ...view import View
+from ..advice import estimate, network_of, try_moves
+from ..intervals import TAIL, Interval, widened
+from ..standings import Json
+from ..workers import in_workers, progress_bar
+from .findings import Departure, Findings, Player
+from .reading import pieces_of
+from .review import review_piece
+
+SUMMARY_FORMAT = 1
+LISTED_BAD_LINES = 100
+FEW_HANDS = 30
+"""Players with fewer are listed last, since luck would put some of them first."""
+BYTES_A_WORKER, MOVES_A_WORKER = 2**20, 200
+"""Less work does not repay the start of a process."""
+WIDEST_MARGINS = {"shelem": 495.0, "shelem-jokers": 600.0}
+WIDEST_HOKM_MARGIN = 3.0
+
+
+def _read(
+    path: Path, bot: Bot, sample_size: int, seed: int, workers: int, warn: Callable[[str], None]
+) -> Findings:
+    found, size = Findings(sample_size), path.stat().st_size
+    job = partial(review_piece, bot, sample_size, seed)
+    with (
+        path.open("rb") as file,
+        closing(in_workers(job, pieces_of(file), min(workers, 1 + size // BYTES_A_WORKER))) as done,
+        progress_bar(size >> 10, "KB") as show,
+    ):
+        for piece, bytes_read in done:
+            found.add(piece)
+            found.totals["bad lines"] += len(piece.bad_lines)
+            found.bad_lines += piece.bad_lines[: LISTED_BAD_LINES - len(found.bad_lines)]
+            for number, fault in piece.bad_lines:
+                warn(f"{path.name}, line {number} is left out: {fault}")
+            show(bytes_read >> 10)
+    return found
+
+
+def _cost(bot: Bot, worlds: int, seed: int, move: Departure) -> float:
+    """How much less the move played expects than the one advised, in the same deals."""
+    view = View(move.rules, np.frombuffer(move.packed, KNOWLEDGE))
+    pair = np.array([move.advised, move.played])
+    points, _, weights = try_moves(network_of(bot, view), view, pair, worlds, seed)
+    return estimate(points[0] - points[1], weights)[0]
+
+
+def _costs(
+    found: Findings, bot: Bot, worlds: int, seed: int, workers: int
+) -> dict[Player, list[float]]:
+    moves, costs = [move for sample in found.samples.values() for move in sample], []
+    workers = min(workers, 1 + len(moves) // MOVES_A_WORKER)
+    with (
+        closing(in_workers(partial(_cost, bot, worlds, seed), moves, workers)) as done,
+        progress_bar(len(moves), "moves played out") as show,
+    ):
+        for cost in done:
+            costs.append(cost)
+            show(len(costs))
+    left = iter(costs)
+    return {player: list(islice(left, len(sample))) for player, sample in found.samples.items()}
+
+
+def _result(sums: Counter[str], kind: str, bounds: Interval) -> Json | None:
+    """`intervals.mean_interval`, from running sums."""
+    if not (count := sums[f"{kind} count"]):
+        return None
+    mean = sums[f"{kind} sum"] / count
+    interval = bounds = min(bounds[0], mean), max(bounds[1], mean)
+    if count > 1:
+        variance = max(sums[f"{kind} squares"] - count * mean**2, 0) / (count - 1)
+        half = stdtrit(count - 1, 1 - TAIL) * math.sqrt(variance / count)
+        interval = widened(mean, (mean - half, mean + half), count, bounds)
+    return {"mean": mean, "ci95": list(interval)}
+
+
+def _loss(costs: list[float], departures: int, hands: int) -> Json | None:
+    """The mean cost of a departure from the bot's move, times how many a hand has."""
+    if not hands:
+        return None
+    if len(costs) <= 1:
+        return {"mean": sum(costs) * departures / hands, "ci95": None, "sampled": len(costs)}
+    mean, interval = estimate(np.array(costs) * departures / hands, np.ones(len(costs)))
+    return {"mean": mean, "ci95": list(interval), "sampled": len(costs)}
+
+
+def _describe(player: Player, sums: Counter[str], costs: list[float] | None) -> Json:
+    widest, hands = WIDEST_MARGINS.get(player.variant, WIDEST_HOKM_MARGIN), sums["hands"]
+    agreement = {
+        phase: {"decisions": decisions, "agreed": sums[f"{phase} agreed"]}
+        for phase in PHASE_NAMES
+        if (decisions := sums[f"{phase} decisions"])
+    }
+    departures = sum(phase["decisions"] - phase["agreed"] for phase in agreement.values())
+    return {
+        "name": player.name,
+        "variant": player.variant,
+        "hands": hands,
+        "points": _result(sums, "points", (-widest, widest)),
+        "matches": sums["wins count"],
+        "wins": _result(sums, "wins", (0.0, 1.0)),
+        "contracts_won": sums["contracts"],
+        "contracts_made": sums["made"],
+        "mean_bid": sums["bids"] / sums["contracts"] if sums["bids"] else None,
+        "agreement": agreement,
+        "blunders_per_1000_hands": {kind: 1000 * sums[kind] / hands for kind in BLUNDERS},
+        "points_lost": None if costs is None else _loss(costs, departures, sums["judged hands"]),
+    }
+
+
+def sum_up(
+    path: Path,
+    bot: Bot,
+    *,
+    name: str,
+    playouts: int,
+    worlds: int,
+    seed: int,
+    workers: int,
+    warn: Callable[[str], None],
+) -> Json:
+    """`name` is the bot's. `playouts` is how many moves of each player are played out."""
+    found = _read(path, bot, playouts, seed, workers, warn)
+    totals = found.totals
+    if not totals["hands"]:
+        raise ValueError(f"{path} has no record with a finished hand. A log has one record a line.")
+    if found.unknown_rules:
+        warn(f"{totals['unjudged']:,} hands have no agreement or loss: {found.unknown_rules}")
+    costs = _costs(found, bot, worlds, seed, workers)
+    players = [
+        _describe(player, sums, costs.get(player, []) if playouts else None)
+        for player, sums in found.sums.items()
+    ]
+    players.sort(
+        key=lambda p: (p["variant"], p["hands"] < FEW_HANDS, -p["points"]["mean"], p["name"])
+    )
+    return {
+        "format": SUMMARY_FORMAT,
+        "bot": name,
+        "seed": seed,
+        "playouts": playouts,
+        "worlds": worlds,
+        "records": totals["records"],
+        "hands": totals["hands"],
+        "unjudged_hands": totals["unjudged"],
+        "bad_line_count": totals["bad lines"],
+        "bad_lines": [{"line": number, "error": fault} for number, fault in found.bad_lines],
+        "players": players,
+    }

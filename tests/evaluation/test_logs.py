@@ -1,0 +1,196 @@
+"""`shelem analyze GAMES.jsonl`."""
+
+import json
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from shelem_env import Game, load_bot
+from shelem_env.bots.search.bot import groups_of
+from shelem_env.evaluation.analysis import decisions_of
+from shelem_env.evaluation.intervals import mean_interval
+from shelem_env.evaluation.logs import findings, reading, review, summary
+from support import VARIANTS, positions
+
+NAMES = ["Sara", "داریوش", "Omid", "Leila"]
+
+
+def line_of(game, **fields):
+    return json.dumps(json.loads(game.to_json()) | fields, ensure_ascii=False)
+
+
+def random_game(rules="hokm", seed=0, hands=1):
+    *_, game = positions(rules, seed, hands)
+    return game
+
+
+@pytest.fixture
+def log(tmp_path):
+    return tmp_path / "games.jsonl"
+
+
+@pytest.fixture
+def analyze(shelem, log):
+    def run(lines, *options):
+        log.write_text("\n".join(lines), encoding="utf-8")
+        status, out, errors = shelem("analyze", log, "--json", *options)
+        assert status == 0, errors
+        return json.loads(out)
+
+    return run
+
+
+def by_name(found):
+    return {player["name"]: player for player in found["players"]}
+
+
+@pytest.mark.parametrize("variant", ["shelem", "shelem-jokers-house", "hokm-3p", "hokm-2p"])
+def test_figures_are_those_of_a_plain_count(variant, analyze, monkeypatch):
+    monkeypatch.setattr(reading, "PIECE_BYTES", 2000)
+    monkeypatch.setattr(review, "MAX_WAITING", 70)
+    rules, bot = VARIANTS[variant], load_bot("heuristic")
+    lines, points, counts = [], [], Counter()
+    for seed in range(4):
+        game, names = random_game(rules, seed, 2), NAMES[: rules.players]
+        random.Random(seed).shuffle(names)
+        lines.append(line_of(game, players=names))
+        seat = names.index("Sara")
+        for scores in game.hand_scores:
+            own = scores[seat % rules.teams]
+            points.append(own - (sum(scores) - own) / (rules.teams - 1))
+        last_views = {decision.hand: decision.view for decision in decisions_of(game)}
+        for hand, view in last_views.items():
+            counts["won"] += view.hakem == seat
+            counts["made"] += (
+                view.hakem == seat and game.hand_scores[hand - 1][seat % rules.teams] > 0
+            )
+        for each in decisions_of(game, seat):
+            groups, phase = groups_of(each.view), each.view.phase
+            if len(set(groups[groups >= 0])) > 1:
+                counts[phase, "decisions"] += 1
+                own = groups[[each.played, *each.buried_later]]
+                counts[phase, "agreed"] += groups[bot.act(each.view)] in own
+    sara = by_name(analyze(lines, "--bot", "heuristic"))["Sara"]
+    widest = summary.WIDEST_MARGINS.get(sara["variant"], 3)
+    assert (sara["hands"], sara["points"]["mean"]) == (len(points), pytest.approx(np.mean(points)))
+    assert sara["points"]["ci95"] == pytest.approx(
+        mean_interval(np.array(points), (-widest, widest))
+    )
+    found = {(p, kind): n for p, each in sara["agreement"].items() for kind, n in each.items()}
+    assert Counter(found, won=sara["contracts_won"], made=sara["contracts_made"]) == counts
+
+
+def test_a_tournaments_log_gives_its_order_and_its_counts(shelem, log, tmp_path):
+    bots, page = ["neural", "neural,level=easy", "random"], tmp_path / "t.html"
+    options = "--deals", 30, "--workers", 1, "--records", log, "--report", page, "--json"
+    standings = json.loads(shelem("tournament", "shelem", *bots, *options)[1])
+    head_to_head = log.read_text().splitlines(keepends=True)[: 3 * 30 * 2]  # partners follow
+    log.write_text("".join(head_to_head))
+    players = json.loads(shelem("analyze", log, "--json")[1])["players"]
+    assert [player["name"] for player in players] == bots == standings["bots"]
+    assert all(each["agreed"] == each["decisions"] for each in players[0]["agreement"].values())
+    for key in ("hands", "contracts_won", "contracts_made", "mean_bid", "blunders_per_1000_hands"):
+        for player, expected in zip(players, standings["statistics"], strict=True):
+            assert player[key] == pytest.approx(expected[key])
+
+
+def test_play_outs_find_the_points_lost_by_a_bad_trump_call(analyze):
+    suits = [" ".join(rank + suit for rank in "AKQJT98765432") for suit in "SCDH"]
+    game, bot = Game("hokm", dealer=3, deals=[suits], max_hands=1), load_bot("neural")
+    game.play("trump:H")
+    while not game.is_over:
+        game.play(bot.act(game.view(game.turn)))
+    players = by_name(analyze(3 * [line_of(game, players=NAMES)], "--playouts", 2))
+    lost = players["Sara"]["points_lost"]
+    assert (lost["sampled"], lost["mean"] > 0.5) == (2, True)
+    assert players["Omid"]["points_lost"] == {"mean": 0, "ci95": None, "sampled": 0}
+
+
+def test_matches_variants_and_unfinished_hands_are_kept_apart(analyze):
+    won, begun = random_game(Game("hokm", target=1).rules), Game("hokm", seed=0)
+    begun.play("trump:S")
+    lines = [line_of(each, players=NAMES) for each in (won, begun, random_game("shelem"))]
+    found = analyze(lines)
+    assert (found["records"], found["hands"]) == (3, 2)
+    hokm, shelem = (player for player in found["players"] if player["name"] == "Sara")
+    assert (hokm["hands"], hokm["matches"], hokm["wins"]["mean"]) == (1, 1, won.winner == 0)
+    assert (shelem["variant"], shelem["matches"], shelem["wins"]) == ("shelem", 0, None)
+
+
+def test_rules_that_the_bot_does_not_know_cost_only_the_agreement(analyze):
+    lines = [line_of(random_game(name)) for name in ("hokm", "shelem")]
+    found = analyze(lines, "--bot", load_bot("neural").model_for(VARIANTS["hokm"]).path)
+    assert found["unjudged_hands"] == 1
+    assert {(p["variant"], p["hands"], bool(p["agreement"])) for p in found["players"]} == {
+        ("hokm", 1, True),
+        ("shelem", 1, False),
+    }
+
+
+def test_seats_go_by_players_then_bots_then_their_numbers(analyze):
+    line = line_of(random_game(), bots=list("abcd"), players=[" Sara ", 17, None, "Sara"])
+    hands = {name: player["hands"] for name, player in by_name(analyze([line])).items()}
+    assert hands == {"Sara": 2, "17": 1, "seat 2": 1}
+
+
+def test_bad_lines_are_named_and_the_rest_is_analysed(shelem, analyze, log, monkeypatch):
+    monkeypatch.setattr(summary, "LISTED_BAD_LINES", 2)
+    game = random_game()
+    good = line_of(game, players=NAMES)
+    faults = {
+        good[:100]: "not valid JSON",
+        "[]": "a JSON object",
+        good.replace('"trump:', '"bid:'): "hand 1, action 1",
+        line_of(game, players=NAMES[:3]): "must list 4 names",
+        line_of(game, players=[{}, 1, 2, 3]): "a whole number or text",
+        "x" * (2**23 + 9): "limit of 8 MB",
+    }
+    clean = analyze([good, good])
+    found = analyze([f"\ufeff{good}\r", " ", *faults, good])
+    assert found["players"] == clean["players"]
+    assert (found["bad_line_count"], [bad["line"] for bad in found["bad_lines"]]) == (6, [3, 4])
+    warnings = shelem("analyze", log)[2].splitlines()
+    for number, (fault, warning) in enumerate(zip(faults.values(), warnings, strict=True), 3):
+        assert f"line {number} " in warning
+        assert fault in warning
+
+
+def test_names_stay_text(shelem, log, tmp_path):
+    names = ["<script>alert(1)</script>", "\x1b[2J{{ 7 * 7 }}", "\ud800", "داریوش"]
+    record = json.loads(random_game().to_json()) | {"players": names}
+    log.write_text(json.dumps(record) + "\n" + json.dumps(record | {"game": "<img src=x>"}))
+    status, out, _ = shelem("analyze", log, "--report", tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert (status, "\x1b" in out, "<script" in page, "<img" in page) == (0, False, False, False)
+    assert all(text in page for text in ("&lt;script&gt;", "{{ 7 * 7 }}", "داریوش", "&lt;img"))
+
+
+def test_what_cannot_be_summed_up_gets_one_message(shelem, log, tmp_path, monkeypatch):
+    monkeypatch.setattr(findings, "MAX_PLAYERS", 4)
+    good, other = line_of(random_game()) + "\n", tmp_path / "games.txt"
+    for file, data, options, message in [
+        (log, b"\n", [], "no record with a finished hand"),
+        (log, good.encode("utf-16"), [], "UTF-16"),
+        (log, good.encode(), ["--report", log], "would replace the log"),
+        (log, good.encode(), ["--playouts", 10**6], "limit of 200,000 moves"),
+        (log, (good + line_of(random_game(), bots=NAMES)).encode(), [], "limit of 4 players"),
+        (log, 2 * good.encode(), ["--seat", 0], "leave out --top, --seat"),
+        (other, 2 * good.encode(), [], "name in .jsonl"),
+        (other, good.encode(), ["--playouts", 9], "are for a log"),
+    ]:
+        file.write_bytes(data)
+        status, out, errors = shelem("analyze", file, *options)
+        assert (status, out, errors.count("\n"), file.read_bytes()) == (1, "", 1, data)
+        assert message in errors
+
+
+@pytest.mark.slow
+def test_workers_change_no_figure(analyze, monkeypatch):
+    monkeypatch.setattr(reading, "PIECE_BYTES", 2000)
+    monkeypatch.setattr(summary, "BYTES_A_WORKER", 1)
+    monkeypatch.setattr(summary, "MOVES_A_WORKER", 1)
+    lines = [line_of(random_game(seed=seed)) for seed in range(12)]
+    options = "--bot", "neural,level=easy", "--playouts", 2, "--workers"
+    assert analyze(lines, *options, 1) == analyze(lines, *options, 2)
