@@ -16,7 +16,7 @@ from shelem_env.engine.rules.cards import ONE_SUIT
 from shelem_env.engine.rules.constants import BURY
 from shelem_env.engine.rules.match import margins
 from shelem_env.engine.rules.state import KNOWLEDGE
-from shelem_env.facts import masks_of, rows_of
+from shelem_env.facts import masks_of
 from shelem_env.formats.notation import members
 
 CHAINS, STEPS, STEPS_A_SAMPLE = 32, 20, 5
@@ -37,7 +37,7 @@ def _replay(model, game, seats, states):
             masks = masks_of(game.rules, movers)
             actions, is_choice = masks.argmax(axis=1), masks.sum(axis=1) > 1
             if is_choice.any():
-                actions[is_choice] = model.run(rows_of(movers)[is_choice], "action")[0]
+                actions[is_choice] = model.ask(movers[is_choice], "action")[0]
             is_same = (actions == action) | (movers["public"]["phase"] == BURY)
             live, actions = live[is_same], actions[is_same]
         for table, move in zip(live.tolist(), actions.tolist(), strict=True):

@@ -13,7 +13,6 @@ import numpy as np
 from shelem_env import Game, evaluate, load_bot
 from shelem_env.bots.model import Model
 from shelem_env.bots.neural import NeuralBot
-from shelem_env.engine.encoding import row
 from shelem_env.rules import GAMES, make_rules
 
 SEED = 20_261_225
@@ -64,10 +63,10 @@ def variants(args):
 class ScoreBlind(Model):
     """A model that is always told that the totals are nought."""
 
-    def run(self, rows, *outputs):
-        rows = rows.copy()
-        rows[:, row.SCORES : row.RULES] = 0
-        return super().run(rows, *outputs)
+    def ask(self, known, *outputs):
+        known = known.copy()
+        known["public"]["scores"] = 0
+        return super().ask(known, *outputs)
 
 
 def scores(args):

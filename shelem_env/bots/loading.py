@@ -20,13 +20,13 @@ SpecOptions = dict[str, str]
 
 
 def _neural(options: SpecOptions, seed: int | None) -> Bot:
-    return NeuralBot(seed=seed, level=options.get("level", "hard"))
+    return NeuralBot(seed=seed, level=options.get("level", "hard"), version=options.get("version"))
 
 
 NAMED: dict[str, tuple[Callable[[SpecOptions, int | None], Bot], tuple[str, ...]]] = {
     "random": (lambda _, seed: RandomBot(seed), ()),
     "heuristic": (lambda _, seed: HeuristicBot(seed), ()),
-    "neural": (_neural, ("level",)),
+    "neural": (_neural, ("level", "version")),
     "search": (search_bot, SEARCH_OPTIONS),
 }
 """By name: what makes the bot, and the options that it takes."""

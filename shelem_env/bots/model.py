@@ -1,7 +1,7 @@
-"""Exported models, run by onnxruntime. docs/model-format.md describes the files."""
+"""Exported models, run by onnxruntime or by our kernels. docs/model-format.md has the format."""
 
 import os
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,20 +9,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.encoding.row import ROW_SIZE
+from ..engine.network.runner import OUTPUTS
+from ..engine.rules.state import Records
+from ..errors import unknown
+from ..facts import rows_of
 from ..formats.documents import parse_document, read_limited
-from ..formats.files import shipped
-from ..rules import GAMES, Rules
+from ..formats.files import shipped, write_together
+from ..rules import GAMES, Rules, make_rules
+from .seal import runner_for
 
 MODEL_FORMAT = 1
 MAX_MODEL_BYTES = 256 * 2**20
 METADATA_KEY = "shelem_env"
+VERSIONS = {"1": "."}
+"""By version of the shipped models, the latest last: its folder."""
+REMEMBERED_RULES = 4096
 BATCH_ROWS = 256
 """Larger batches fall out of the processor's cache, and run slower."""
 LEVELS = {
     "easy": {"temperature": 6.0, "card_floor": 0.00001, "call_floor": 0.1},
     "medium": {"temperature": 3.5, "card_floor": 0.0005, "call_floor": 0.3},
 }
-"""How the levels below `hard` sample, unless a model says otherwise."""
+"""How the levels below `hard` sample in a model without `novice`, unless it says otherwise."""
+LEVEL_NAMES = ("beginner", "easy", "medium", "hard")
 
 
 def _session(data: bytes) -> Any:
@@ -46,6 +55,17 @@ def variant_name(rules: Rules) -> str:
     return rules.game if rules.has_partners else f"hokm-{rules.players}p"
 
 
+def _fits(sealed: Rules, game: str, known: dict[str, list[Any]]) -> bool:
+    """Whether all the rules that a model accepts fit the buffers of the rules in its seal."""
+    usual = make_rules(sealed.game)
+    return sealed.game == game and all(
+        value in (getattr(sealed, name), *fitting)
+        for name, fitting in (("jokers", ()), ("players", ()), ("no_trump_calls", (False,)))
+        if hasattr(sealed, name)
+        for value in known.get(name, [getattr(usual, name)])
+    )
+
+
 class Model:
     """One `.onnx` file, on one thread. Several threads may run it at once."""
 
@@ -59,7 +79,8 @@ class Model:
         except Exception as error:  # onnxruntime's errors share no narrower base
             raise ValueError(f"{self.path} is not an ONNX model, or is cut short.") from error
         self.outputs = frozenset(output.name for output in self._session.get_outputs())
-        text = self._session.get_modelmeta().custom_metadata_map.get(METADATA_KEY)
+        metadata = self._session.get_modelmeta().custom_metadata_map
+        text = metadata.get(METADATA_KEY)
         foreign = ValueError(
             f"{self.path} is not a shelem-env model. Make one with `shelem export` or "
             "shelem_training.export_policy."
@@ -81,9 +102,24 @@ class Model:
         self.game: str = about["game"]
         self.rules: dict[str, list[Any]] = about["rules"]
         self.levels: dict[str, dict[str, float]] = LEVELS | about.get("levels", {})
+        self.lapses: dict[str, float] = about.get("lapses", {}) if "novice" in self.outputs else {}
+        if not isinstance(self.lapses, dict) or not all(
+            isinstance(chance, int | float) and 0 <= chance <= 1 for chance in self.lapses.values()
+        ):
+            raise foreign
+        self._checked: set[Rules] = set()
+        seal = runner_for(data, metadata)
+        self._runner = seal[0] if seal and _fits(seal[1], self.game, self.rules) else None
+
+    @property
+    def level_names(self) -> tuple[str, ...]:
+        """From the gentlest up."""
+        return tuple(name for name in LEVEL_NAMES if name in (self.lapses or (*LEVELS, "hard")))
 
     def check(self, rules: Rules) -> None:
         """Refuse rules that the model was not trained for."""
+        if rules in self._checked:
+            return
         if rules.game != self.game:
             raise ValueError(f"{self.path.name} plays {self.game}, not {rules.game}.")
         for option, values in rules.choices().items():
@@ -96,9 +132,17 @@ class Model:
                         f"--set rules.{n}={str(v).lower()}" for n, v in rules.options().items()
                     )
                 )
+        if len(self._checked) < REMEMBERED_RULES:
+            self._checked.add(rules)
+
+    def ask(self, known: Records, *outputs: str) -> list[NDArray[Any]]:
+        """The named outputs for the `Knowledge` of seats on turn, under rules that were checked."""
+        if self._runner and OUTPUTS.issuperset(outputs):
+            return self._runner.run(known, outputs)
+        return self.run(rows_of(known), *outputs)
 
     def run(self, rows: NDArray[np.int32], *outputs: str) -> list[NDArray[Any]]:
-        """The named outputs for the rows of seats on turn. The graph checks nothing."""
+        """The same from rows, by the file's own graph, which checks nothing."""
         parts = [
             self._session.run(outputs, {"view": rows[start : start + BATCH_ROWS]})
             for start in range(0, len(rows), BATCH_ROWS)
@@ -111,10 +155,39 @@ class Model:
         return Model, (self.path.resolve(),)
 
 
-@cache
-def _shipped(name: str) -> Model:
-    return Model(shipped("checkpoints") / f"{name}.onnx")
+def write_model(path: Path, data: bytes, sidecar: bytes) -> None:
+    """Write a model and its sidecar together. Only another sidecar is replaced unasked."""
+    beside = path.with_suffix(".json")
+    if beside.exists():
+        try:
+            parse_document(
+                read_limited(beside, 2**22),
+                "",
+                limit=2**22,
+                latest=2**31,
+                required=("sha256", "row_size"),
+            )
+        except ValueError:
+            raise ValueError(
+                f"{beside} is no model's sidecar, and would be replaced by that of {path.name}. "
+                "Move it, or choose another name."
+            ) from None
+    write_together({path: data, beside: sidecar})
 
 
-def shipped_model(rules: Rules) -> Model:
-    return _shipped(variant_name(rules))
+def check_version(version: str | None) -> str:
+    if version is not None and version not in VERSIONS:
+        raise unknown("version", version, VERSIONS)
+    return version or max(VERSIONS, key=int)
+
+
+def shipped_path(rules: Rules, version: str | None = None) -> Path:
+    return shipped("checkpoints") / VERSIONS[check_version(version)] / f"{variant_name(rules)}.onnx"
+
+
+_opened = cache(Model)
+
+
+@lru_cache(maxsize=256)
+def shipped_model(rules: Rules, version: str | None = None) -> Model:
+    return _opened(shipped_path(rules, version))

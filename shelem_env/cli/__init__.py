@@ -24,5 +24,7 @@ def main() -> None:
     try:
         app()
     except (ValueError, OSError, MissingExtraError) as error:
+        if hasattr(error, "__notes__"):  # raised by a user's own function, who needs the traceback
+            raise
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(1)

@@ -1,12 +1,11 @@
 """`shelem export`."""
 
-import shutil
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .options import RuleOptions, parse_rules
+from .options import RuleOptions, hosting_users_bots, parse_rules
 
 
 def command(
@@ -21,27 +20,43 @@ def command(
     ],
     game: Annotated[str | None, typer.Option(help="With neural: shelem or hokm.")] = None,
     rule: RuleOptions = None,
+    version: Annotated[
+        str | None, typer.Option(metavar="N", help="With neural: an earlier version.")
+    ] = None,
+    network: Annotated[
+        str | None,
+        typer.Option(metavar="MODULE:NAME", help="Your own network, if one was trained."),
+    ] = None,
 ) -> None:
     """Write a model as OUT.onnx, with its sidecar OUT.json."""
     suffix = out.suffix.lower()
     if suffix not in (".onnx", ".safetensors"):
         raise ValueError(f"{out} must end in .onnx, or in .safetensors for weights alone.")
     if checkpoint.lower() != "neural":
-        if game or rule:
-            raise ValueError("--game and --rule go with neural; a checkpoint has its own rules.")
+        if game or rule or version:
+            raise ValueError(
+                "--game, --rule and --version go with neural; a checkpoint has its own rules."
+            )
         if out.resolve() == Path(checkpoint).resolve():
             raise ValueError(f"{out} is the checkpoint itself. Choose another name.")
         from shelem_training.export.writer import export_checkpoint
+        from shelem_training.hooks import function_for
 
-        export_checkpoint(Path(checkpoint), out)
+        with hosting_users_bots():
+            export_checkpoint(Path(checkpoint), out, function_for("network", network))
+    elif network:
+        raise ValueError("--network goes with a checkpoint of your own, not with neural.")
     elif game is None:
         raise ValueError("say which shipped model to copy: --game shelem or --game hokm.")
     else:
-        from ..bots.model import shipped_model
+        from ..bots.model import shipped_model, write_model
+        from ..formats.files import write_whole
 
-        source = shipped_model(parse_rules(game, rule)).path
+        rules = parse_rules(game, rule)
+        (model := shipped_model(rules, version)).check(rules)
         out.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source.with_suffix(suffix), out)
         if suffix == ".onnx":
-            shutil.copyfile(source.with_suffix(".json"), out.with_suffix(".json"))
+            write_model(out, model.path.read_bytes(), model.path.with_suffix(".json").read_bytes())
+        else:
+            write_whole(out, model.path.with_suffix(suffix).read_bytes())
     print(out)

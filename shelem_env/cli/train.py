@@ -28,20 +28,21 @@ def command(
     ] = None,
 ) -> None:
     """Train a bot by self-play, evaluate it and write DIR/policy.onnx."""
-    from shelem_training.config import load_config
-    from shelem_training.launch import train
+    from shelem_training import train
 
-    loaded = load_config(config, parse_assignments(settings))
+    values = parse_assignments(settings)
+    if clashes := values.keys() & {"config", "out", "resume", "callback"}:
+        raise ValueError(f"unknown key {clashes.pop()!r}: --set takes the keys of a config.")
     folder = out or Path("runs", Path(config).stem)
     try:
         with hosting_users_bots():
-            summary = train(loaded, folder, resume=resume)
+            run = train(config, folder, resume=resume, **values)
     except KeyboardInterrupt:
         print(f"Stopped. Add --resume to carry on the run in {folder}.", file=sys.stderr)
         raise typer.Exit(130) from None
-    if summary:
-        low, high = summary["ci95"]
+    if run:
+        result, (low, high) = run.result, run.result.ci95
         print(
-            f"{summary['model']}: {summary['mean']:+.2f} a hand against {summary['opponent']} "
-            f"(95% interval {low:+.2f} to {high:+.2f}, {summary['deals']:,} duplicate deals)"
+            f"{run.policy}: {result.mean:+.2f} a hand against {run.opponent} "
+            f"(95% interval {low:+.2f} to {high:+.2f}, {result.deals:,} duplicate deals)"
         )

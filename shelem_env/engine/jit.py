@@ -1,18 +1,32 @@
-"""The decorator that compiles kernels and caches them safely."""
+"""The decorator that compiles kernels, quickly, and caches them safely."""
 
+import gc
 import hashlib
+import inspect
 import sys
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial, wraps
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast, overload
 
 import numba
+from llvmlite import binding as llvm
+from numba import extending
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from platformdirs import user_cache_path
 
 F = TypeVar("F", bound=Callable[..., Any])
+OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,  # reference counts on array views would cost more than the rules do
+}
 
 
 @cache
@@ -35,51 +49,113 @@ def cache_folder() -> Path | None:
     return folder
 
 
-class _CompileNotice(event.Listener):  # type: ignore[misc]
-    """Explain the wait, once a process, when a kernel is not in the cache."""
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """A damaged file counts as missing, and a full disk costs only the next run's time."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, compiled)
+
+
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """Explains the wait, once a process, and spares the garbage collector Numba's many objects."""
 
     def __init__(self) -> None:
-        self.is_due = True
+        self.is_notice_due = True
+        self.was_collecting: list[bool] = []
 
     def on_start(self, compilation: Any) -> None:
-        module = compilation.data["dispatcher"].py_func.__module__
-        if self.is_due and str(module).startswith(f"{__package__}."):
-            self.is_due = False
+        self.was_collecting.append(gc.isenabled())
+        if not str(compilation.data["dispatcher"].py_func.__module__).startswith(f"{__package__}."):
+            return
+        gc.disable()
+        if self.is_notice_due:
+            self.is_notice_due = False
             later = "Later runs reuse them."
             if cache_folder() is None:
                 later = "To keep them for later runs, set NUMBA_CACHE_DIR to a writable folder."
             print(f"shelem-env: compiling kernels on their first use. {later}", file=sys.stderr)
 
     def on_end(self, compilation: Any) -> None:
+        if self.was_collecting.pop():
+            gc.enable()
+
+
+event.register("numba:compile", _Compiling())
+
+
+class _Linked(JITCodeLibrary):  # type: ignore[misc]
+    """The code of a kernel that another calls. It never runs alone, but only linked into that.
+
+    Numba would optimise it and make machine code of it, and then do so again in every caller.
+    """
+
+    def _optimize_final_module(self) -> None:
         pass
 
+    def _finalize_final_module(self) -> None:
+        # Numba still writes the address of the function's environment into a global variable.
+        names = (each.name for each in self._final_module.global_variables)
+        stub = "".join(f'@"{name}" = common global i64 0\n' for name in names if "NumbaEnv" in name)
+        self._codegen._add_module(llvm.parse_assembly(stub))  # noqa: SLF001
+        self._finalized = True
 
-event.register("numba:compile", _CompileNotice())
+
+class _LinkedCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        self.state.library = _Linked(self.state.targetctx.codegen(), self.state.func_id.func_name)
+        return super().define_pipelines()
 
 
-def kernel(function: F) -> F:
+def _dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
+    """The form of a kernel that Python calls. Only it has a wrapper, is optimised and is cached."""
+    dispatcher = numba.njit(**options)(function)
+    folder, users_folder = cache_folder(), numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder or "")
+    with suppress(RuntimeError, OSError):  # the folder cannot be written after all
+        if folder:
+            dispatcher._cache = _Cache(function)  # noqa: SLF001
+    numba.config.CACHE_DIR = users_folder
+    return dispatcher
+
+
+@overload
+def kernel(function: F) -> F: ...
+@overload
+def kernel(*, reorders_sums: bool) -> Callable[[F], F]: ...
+def kernel(function: Any = None, *, reorders_sums: bool = False) -> Any:
     """Compile on first use. A kernel releases the GIL, and cannot allocate: pass it buffers.
 
     From Python, pass records as `(array, index)`; a bare record costs six times as much.
     """
-    folder, users_folder = cache_folder(), numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(folder or "")
-    try:
-        jit = numba.njit(
-            cache=folder is not None,
-            nogil=True,
-            error_model="numpy",
-            no_cfunc_wrapper=True,
-            _nrt=False,  # reference counts on array views would cost more than the rules do
-        )
-        return cast(F, jit(function))
-    finally:
-        numba.config.CACHE_DIR = users_folder
+    if function is None:
+        return partial(kernel, reorders_sums=reorders_sums)
+    if numba.config.DISABLE_JIT:
+        return function
+    options = OPTIONS | ({"fastmath": {"reassoc", "contract", "afn"}} if reorders_sums else {})
+    dispatcher = cache(partial(_dispatcher, function, options))
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return dispatcher()(*arguments)
+
+    call.__dict__["dispatcher"] = dispatcher
+    linked = options | {"pipeline_class": _LinkedCompiler}
+    extending.overload(call, jit_options=linked, strict=False)(lambda *arguments: function)
+    return call
 
 
 def in_python(function: F) -> F:
     """A kernel's own body, for tables built at import and for whole NumPy arrays."""
-    return cast(F, getattr(function, "py_func", function))
+    return cast(F, inspect.unwrap(function))
 
 
 class Direct(Generic[F]):
@@ -92,9 +168,11 @@ class Direct(Generic[F]):
 
     def __init__(self, function: F) -> None:
         def first_call(*arguments: Any) -> Any:
-            self.call = function
+            call = function
             if not numba.config.DISABLE_JIT:
-                self.call = cast(Any, function).compile(tuple(map(numba.typeof, arguments)))
-            return self.call(*arguments)
+                dispatcher = cast(Any, function).dispatcher()
+                call = dispatcher.compile(tuple(map(numba.typeof, arguments)))
+            self.call = call
+            return call(*arguments)
 
         self.call = cast(F, first_call)

@@ -11,14 +11,12 @@ import torch
 
 from shelem_env import Game, View, action_id, evaluate, load_bot
 from shelem_env.bots.model import shipped_model, variant_name
-from shelem_training.checkpoint import Checkpoint, named
+from shelem_training.checkpoint import Checkpoint
 from shelem_training.export.graph import Graph
-from shelem_training.model.network import Policy
 from support import ROOT, VARIANTS, mover_views, shelem
 
 FOLDER = ROOT / "checkpoints"
 MODELS = {variant_name(rules): rules for rules in VARIANTS.values()}
-OUTPUTS = ("probabilities", "action", "value", "holders")
 
 
 def test_every_file_is_under_four_megabytes():
@@ -41,14 +39,13 @@ def test_the_sidecar_describes_its_model(name):
 def test_torch_with_the_released_weights_agrees_with_onnxruntime(name):
     checkpoint = Checkpoint.load(FOLDER / f"{name}.safetensors")
     rules = checkpoint.config.widest_rules
-    policy = Policy(rules, checkpoint.config.policy).requires_grad_(False)
-    checkpoint.restore(named("policy", policy))
+    policy = checkpoint.policy().requires_grad_(False)
     views = mover_views(MODELS[name], range(2), hands=2) + mover_views(rules, range(2, 4))
     rows = np.stack([view.to_array() for view in views])
-    ours = Graph(policy, rules)(torch.from_numpy(rows))
-    theirs = shipped_model(rules).run(rows, *OUTPUTS)
-    for output, one, other in zip(OUTPUTS, ours, theirs, strict=True):
-        if output == "action":
+    ours = (graph := Graph(policy, rules))(torch.from_numpy(rows))
+    theirs = shipped_model(rules).run(rows, *graph.outputs)
+    for output, one, other in zip(graph.outputs, ours, theirs, strict=True):
+        if output in ("action", "novice"):
             assert (one.numpy() == other).mean() > 0.99
         else:
             np.testing.assert_allclose(one, other, atol=0.02 if output == "value" else 1e-3)

@@ -60,11 +60,11 @@ def ask(tmp_path):
     shutil.copy(ROOT / "shelem_env" / "engine" / "jit.py", engine)
     (engine / "caller.py").write_text(CALLER)
 
-    def run(number, cache):
+    def run(number, cache, first=""):
         if number is not None:
             (engine / "folder" / "callee.py").write_text(CALLEE.format(number))
         code = "from engine.caller import ask; print(ask())"
-        return python(code, tmp_path, NUMBA_CACHE_DIR=str(cache), NUMBA_DISABLE_JIT="0")
+        return python(first + code, tmp_path, NUMBA_CACHE_DIR=str(cache), NUMBA_DISABLE_JIT="0")
 
     return run
 
@@ -79,6 +79,21 @@ def test_kernels_run_without_a_writable_folder(ask, tmp_path):
     out, err = ask(3, tmp_path / "file" / "cache")
     assert out == "3"
     assert "set NUMBA_CACHE_DIR" in err
+
+
+@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+def test_a_cache_that_is_cut_short_is_compiled_again_and_mended(ask, tmp_path, suffix):
+    ask(4, tmp_path / "cache")
+    (file,) = (tmp_path / "cache").rglob(f"*.{suffix}")
+    file.write_bytes(file.read_bytes()[:40])
+    runs = [ask(None, tmp_path / "cache") for _ in range(2)]
+    assert [(out, err.count(NOTICE)) for out, err in runs] == [("4", 1), ("4", 0)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
+def test_a_disk_that_fills_while_the_cache_is_written_costs_only_time(ask, tmp_path):
+    full = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000)); "
+    assert ask(5, tmp_path / "cache", full)[0] == ask(None, tmp_path / "cache")[0] == "5"
 
 
 @pytest.mark.slow

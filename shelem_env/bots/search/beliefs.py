@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...engine.encoding.row import ROW_SIZE
-from ...engine.rules.state import Doubles, Integers, Records
-from ...engine.search.playouts import recall
+from ...engine.rules.state import KNOWLEDGE, STATE, Doubles, Integers, Records
+from ...engine.search.playouts import recall, rewind
 from ...engine.search.worlds import Sampler
 from ...formats.notation import CARD_NUMBERS
 from ...view import View
@@ -26,13 +25,13 @@ MOST_DRAWS = 6
 
 
 def run_once_each(
-    model: Model, rows: NDArray[np.int32], keys: Integers, deadline: float, *outputs: str
+    model: Model, known: Records, keys: Integers, deadline: float, *outputs: str
 ) -> list[NDArray[Any]]:
-    """Outputs for the first `len(keys)` rows, without running equal rows twice."""
+    """Outputs for the first `len(keys)` records, without running equal ones twice."""
     if time.perf_counter() > deadline:
         raise TimeoutError
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return [output[inverse] for output in model.run(rows[first], *outputs)]
+    return [output[inverse] for output in model.ask(known.take(first), *outputs)]
 
 
 def _telling_steps(view: View) -> list[int]:
@@ -74,7 +73,7 @@ class Beliefs:
         holders = None
         if "holders" in model.outputs:
             self._passing = dict.fromkeys(_telling_steps(view), 1.0)
-            holders = model.run(view.to_array()[None], "holders")[0][0]
+            holders = model.ask(view.known, "holders")[0][0]
             holders = holders ** (HOLDERS_POWER if self._passing else 1)
         self._sampler = Sampler(view.known, holders)
         self._draws = min(MOST_DRAWS, 1.12 ** len(self._passing))
@@ -87,14 +86,19 @@ class Beliefs:
         """About `wanted` tables, or fewer, with weights that add up to their effective count."""
         drawn = round(wanted * self._draws)
         states, weights = self.draw_roughly(drawn), np.ones(drawn)
-        rows, keys = np.empty((drawn, ROW_SIZE), np.int32), np.empty(drawn, np.int64)
+        known, keys, past = (
+            np.empty(drawn, KNOWLEDGE),
+            np.empty(drawn, np.int64),
+            np.empty(1, STATE),
+        )
         # The most telling moves go first, so that most deals are dropped at little cost.
         for step in sorted(self._passing, key=self._passing.__getitem__):
             live = np.flatnonzero(weights)
             before = len(live)
-            if waiting := recall(states, live, step, rows, keys):
+            rewind(states, step, past)
+            if waiting := recall(states, live, past, known, keys):
                 (shares,) = run_once_each(
-                    self._model, rows, keys[:waiting], deadline, "probabilities"
+                    self._model, known, keys[:waiting], deadline, "probabilities"
                 )
                 chances = (shares[:, self._actions[step]] + SLIP) / (1 + SLIP)
                 weights[live[:waiting]] *= chances**TRUST

@@ -31,7 +31,7 @@ SCREEN, SCREENED_CARDS = 48, 6
 """With six cards in hand or fewer, weighing a deal costs more than playing it out, so a look at 48
 unweighed deals comes first: it often shows that the choice no longer matters."""
 MAX_CANDIDATES = 6
-SEARCH_OPTIONS = ("worlds", "model", "seconds")
+SEARCH_OPTIONS = ("worlds", "model", "seconds", "version")
 
 
 def groups_of(view: View) -> Integers:
@@ -44,7 +44,7 @@ def groups_of(view: View) -> Integers:
 def ranked_moves(model: Model, view: View) -> tuple[Integers, NDArray[Any]]:
     """The distinct moves with their probabilities: the network's own, then the likeliest first."""
     groups = groups_of(view)
-    shares, action = model.run(view.to_array()[None], "probabilities", "action")
+    shares, action = model.ask(view.known, "probabilities", "action")
     moves = np.unique(groups[groups >= 0])
     shares = (groups == moves[:, None]) @ shares[0, : len(groups)].astype(np.float64)
     is_own = moves == groups[action[0]]
@@ -65,9 +65,10 @@ class SearchBot(ModelBot):
         *,
         worlds: int | None = None,
         seconds: float = math.inf,
+        version: str | None = None,
         seed: int | None = None,
     ) -> None:
-        super().__init__(model, seed)
+        super().__init__(model, seed, version)
         self.worlds, self.seconds = worlds, seconds
 
     def reseed(self, seed: int | None) -> None:
@@ -134,5 +135,9 @@ def search_bot(options: dict[str, str], seed: int | None) -> Bot:
         worlds = _number("worlds", options["worlds"], int, 1, MAX_WORLDS)
     if "seconds" in options:
         seconds = _number("seconds", options["seconds"], float, MIN_SECONDS, MAX_SECONDS)
+    if {"model", "version"} <= options.keys():
+        raise ValueError("search's version picks a shipped model, so it cannot go with model.")
     model = Model(options["model"]) if "model" in options else None
-    return SearchBot(model, worlds=worlds, seconds=seconds, seed=seed)
+    return SearchBot(
+        model, worlds=worlds, seconds=seconds, version=options.get("version"), seed=seed
+    )

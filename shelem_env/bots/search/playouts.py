@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.encoding.row import ROW_SIZE, SEAT
 from ...engine.rules.match import margins
-from ...engine.rules.state import Doubles, Integers, Records
+from ...engine.rules.state import KNOWLEDGE, Doubles, Integers, Records
 from ...engine.search import playouts
 from ...engine.search.solver import new_solver
 from ...rules import rule_set
@@ -44,14 +43,14 @@ def play_out(
     rules, seat = worlds["public"]["rules"][0], int(worlds["public"]["turn"][0])
     states = worlds.take(np.tile(np.arange(len(worlds)), len(moves)))
     live, actions = np.arange(len(states)), np.repeat(moves, len(worlds))
-    rows, keys = np.empty((len(states), ROW_SIZE), np.int32), np.empty(len(states), np.int64)
+    known, keys = np.empty(len(states), KNOWLEDGE), np.empty(len(states), np.int64)
     outputs = [name for name in ("action", "value") if name in model.outputs]
     foreseen, unforeseen, solver = np.zeros(len(states)), np.ones(len(states)), new_solver()
-    while waiting := playouts.play_on(states, live, actions, solve_from, *solver, rows, keys):
-        chosen, *values = run_once_each(model, rows, keys[:waiting], deadline, *outputs)
+    while waiting := playouts.play_on(states, live, actions, solve_from, *solver, known, keys):
+        chosen, *values = run_once_each(model, known, keys[:waiting], deadline, *outputs)
         live, actions = live[:waiting], chosen.astype(np.int64)
         if values:
-            taken = (1 - FADE) * unforeseen[live] * (rows[:waiting, SEAT] == seat)
+            taken = (1 - FADE) * unforeseen[live] * (known["private"]["seat"][:waiting] == seat)
             foreseen[live] += taken * values[0]
             unforeseen[live] -= taken
     results = states["result"][:, : rules["teams"]]

@@ -1,29 +1,33 @@
 """Tables for the trainer: single hands from drawn totals and rules, skipping forced moves."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..bits import below, count, lowest, mix, nth
-from ..encoding.observation import write_actions, write_state
+from ..encoding.observation import write_actions, write_observation
 from ..heuristic.player import heuristic_action
+from ..heuristic.sense import KINDS, silly_actions, takers
 from ..jit import kernel
+from ..network.features import Inputs, write_features
+from ..network.hidden_cards import write_hidden_cards
 from ..rules.actions import FIRST_CALL, action_card, card_action
-from ..rules.choices import distinct_actions, equivalent_cards
+from ..rules.cards import TRICK_POINTS, card_points
+from ..rules.choices import distinct_actions, equivalent_cards, must_keep, must_take
 from ..rules.constants import BID, MAX_PLAYERS, MAX_TEAMS, NONE, SHELEM
-from ..rules.hand import legal_actions, pick_action
+from ..rules.hand import as_actions, legal_actions, pick_action
 from ..rules.match import play, start_match
 from ..rules.seats import seat_after, team_of
-from ..rules.state import Floats, IntField, Private, Public, Records, State, dtype_of
+from ..rules.state import Floats, Integers, IntField, Private, Public, Records, State, dtype_of
 
 LEARNER, HEURISTIC, RANDOM, OUTSIDER = range(4)
 """Who plays a seat. The kernel moves for the middle two; the caller moves for the others."""
 PARTS = 1_000_000
 """Shares are given in parts of this."""
-SEAT, TEACHER, SEATING = 0, 1, 2
-EXTRAS = SEATING + 2 * MAX_PLAYERS
-"""The columns after the state: the mover, the heuristic's move, and who plays each seat."""
+SEATING_FEATURES = 2 * MAX_PLAYERS
+OFFERED, SILLY = 1, 2
+"""In a decision's mask."""
 
 
 class Plan:
@@ -34,6 +38,7 @@ class Plan:
     odd_call_share: int
     farthest: int  # the most that a team can need to win
     teach: int
+    has_sense: int  # silly moves are marked, and those that can never gain are not offered
 
 
 class TrainingTable:
@@ -51,11 +56,27 @@ class FinishedHand:
 
     done: int
     is_plain: int
+    hakem: int
     hakem_team: int
     bid: int
     is_sweep: int  # one team took every trick
     needed: Annotated[IntField, np.int64, MAX_TEAMS]
     result: Annotated[IntField, np.int64, MAX_TEAMS]
+    totals: Annotated[IntField, np.int64, MAX_TEAMS]  # before the hand
+    tricks: Annotated[IntField, np.int64, MAX_TEAMS]
+    points: Annotated[IntField, np.int64, MAX_TEAMS]
+
+
+class Decisions(NamedTuple):
+    """What the seat on turn at each table faces, beside its `Inputs`."""
+
+    hidden_cards: Floats
+    owners: NDArray[np.int8]
+    seating: Floats  # two bits a seat, from the mover on: who plays it
+    mask: NDArray[np.int8]
+    team: Integers
+    teacher: Integers  # the heuristic's move
+    observation: Floats  # of width 0, unless a user's network reads it
 
 
 PLAN, TRAINING_TABLE, FINISHED_HAND = (
@@ -116,7 +137,7 @@ def weakest_equal(public: Public, private: Private, action: int) -> int:
 
 
 @kernel
-def own_move(state: State, table: TrainingTable, mask: NDArray[np.int8]) -> int:
+def own_move(state: State, table: TrainingTable, plan: Plan, mask: NDArray[np.int8]) -> int:
     """The move if the kernel can make it. If not, NONE, with the choices written to `mask`."""
     public = state.public
     private, player = state.seats[public.turn], table.players[public.turn]
@@ -127,9 +148,20 @@ def own_move(state: State, table: TrainingTable, mask: NDArray[np.int8]) -> int:
     if player == HEURISTIC:
         return heuristic_action(public, private)
     low, high = distinct_actions(public, private)
+    if plan.has_sense and player == LEARNER:
+        cards, calls = as_actions(must_keep(public, private), 0)
+        low, high = low & ~cards, high & ~calls
+        if must_take(public):
+            low = takers(public, low) or low
     if count(low) + count(high) == 1:
         return any_equal(public, private, pick_action(low, high, draw(table)), draw(table))
     write_actions(low, high, mask)
+    for kind in range(KINDS * plan.has_sense):
+        cards, calls = silly_actions(public, private, kind)
+        cards, calls = cards & low, calls & high
+        while cards or calls:
+            mask[lowest(cards) if cards else FIRST_CALL + lowest(calls)] = SILLY
+            cards, calls = cards & (cards - 1), calls if cards else calls & (calls - 1)
     return NONE
 
 
@@ -137,58 +169,66 @@ def own_move(state: State, table: TrainingTable, mask: NDArray[np.int8]) -> int:
 def report(state: State, table: TrainingTable, outcome: FinishedHand) -> None:
     public, rules = state.public, state.public.rules
     outcome.done, outcome.is_plain, outcome.bid = 1, table.is_plain, public.bid
-    outcome.hakem_team = team_of(rules, public.hakem)
+    outcome.hakem, outcome.hakem_team = public.hakem, team_of(rules, public.hakem)
     outcome.is_sweep = (
         max(public.tricks[0], public.tricks[1], public.tricks[2]) == public.tricks_done
     )
     for team in range(MAX_TEAMS):
         outcome.needed[team] = rules.target - public.scores[team]
-        outcome.result[team] = state.result[team]
+        outcome.result[team], outcome.totals[team] = state.result[team], public.scores[team]
+        outcome.tricks[team], outcome.points[team] = public.tricks[team], public.points[team]
+    if rules.game == SHELEM and public.hakem != NONE:
+        burial = TRICK_POINTS + card_points(state.seats[public.hakem].buried)
+        outcome.points[outcome.hakem_team] += burial
 
 
 @kernel
-def write_decision(state: State, table: TrainingTable, plan: Plan, out: Floats) -> None:
-    public, at = state.public, len(out) - EXTRAS
-    write_state(state, out[:at])
-    out[at:].fill(0)
-    out[at + SEAT], private = public.turn, state.seats[public.turn]
+def write_decision(
+    state: State, table: TrainingTable, plan: Plan, inputs: Inputs, out: Decisions, i: int
+) -> None:
+    public, private = state.public, state.seats[state.public.turn]
+    write_hidden_cards(state, inputs.slots[i], out.hidden_cards[i], out.owners[i])
+    out.team[i] = team_of(public.rules, public.turn)
     if plan.teach:
-        out[at + TEACHER] = weakest_equal(public, private, heuristic_action(public, private))
+        out.teacher[i] = weakest_equal(public, private, heuristic_action(public, private))
+    if out.observation.shape[1]:
+        write_observation(public, private, out.observation[i])
     for steps in range(public.rules.players):
         player = table.players[seat_after(public.rules, public.turn, steps)]
-        out[at + SEATING + 2 * steps] = player & 1
-        out[at + SEATING + 2 * steps + 1] = player >> 1
+        out.seating[i, 2 * steps], out.seating[i, 2 * steps + 1] = player & 1, player >> 1
 
 
 @kernel
 def step_tables(
     plans: Records,
     rule_sets: Records,
+    ramps: Records,
     states: Records,
     tables: Records,
-    actions: NDArray[np.int64],
-    decisions: Floats,
-    masks: NDArray[np.int8],
+    actions: Integers,
+    inputs: Inputs,
+    decisions: Decisions,
     outcomes: Records,
 ) -> None:
     """Make each table's legal action (NONE deals afresh), and play on to the next real choice."""
+    plan = plans[0]
     for i in range(len(states)):
         state, table, outcome = states[i], tables[i], outcomes[i]
-        action, is_credited = int(actions[i]), actions[i] != NONE
+        public, action, is_credited = state.public, int(actions[i]), actions[i] != NONE
         outcome.done = 0
-        if action == NONE:
-            deal(state, table, plans[0], rule_sets)
-            action = own_move(state, table, masks[i])
-        elif table.players[state.public.turn] == LEARNER:
-            action = any_equal(state.public, state.seats[state.public.turn], action, draw(table))
-        while action != NONE:
-            if play(state, action):
+        if action != NONE and table.players[public.turn] == LEARNER:
+            action = any_equal(public, state.seats[public.turn], action, draw(table))
+        while True:
+            if action == NONE or play(state, action):
                 if is_credited:
                     report(state, table, outcome)
                 is_credited = False
-                deal(state, table, plans[0], rule_sets)
-            action = own_move(state, table, masks[i])
-        write_decision(state, table, plans[0], decisions[i])
+                deal(state, table, plan, rule_sets)
+            action = own_move(state, table, plan, decisions.mask[i])
+            if action == NONE:
+                break
+        write_features(public, state.seats[public.turn], ramps, inputs, i)
+        write_decision(state, table, plan, inputs, decisions, i)
 
 
 @kernel

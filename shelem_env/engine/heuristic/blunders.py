@@ -6,24 +6,39 @@ docs/evaluation.md gives each definition in words.
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bits import count, lowest
+from ..bits import count
 from ..jit import kernel
-from ..rules.actions import PASS, action_bid, action_card
+from ..rules.actions import FIRST_CALL, PASS, action_bid, action_card
 from ..rules.cards import ACES, FIVES, JOKERS, TENS, card_points, cards_of
 from ..rules.constants import BID, NONE, PLAY, SHELEM
-from ..rules.seats import seat_after, team_of, unseen_cards
-from ..rules.state import Private, Public, Records
+from ..rules.seats import seat_after, team_of
+from ..rules.state import Integers, Private, Public, Records
 from ..rules.tricks import playable_cards
 from . import odds
+from .sense import (
+    CONCEDED,
+    DECLINED,
+    GAVE,
+    KINDS,
+    LED_TRUMP,
+    RAISED,
+    SILLY,
+    WASTED,
+    losers,
+    silly_actions,
+)
 
+OTHER_KINDS = (DECLINED, CONCEDED, WASTED, GAVE, RAISED)
+"""The kinds of silly move that are not part of a blunder below."""
 BLUNDERS = (
     "ignored_score",
     "trumped_partner",
     "drew_partners_trumps",
     "withheld_points",
     "impossible_bid",
+    *(SILLY[kind] for kind in OTHER_KINDS),
 )
-IGNORED_SCORE, TRUMPED_PARTNER, DREW_TRUMPS, WITHHELD_POINTS, IMPOSSIBLE_BID = range(len(BLUNDERS))
+IGNORED_SCORE, TRUMPED_PARTNER, DREW_TRUMPS, WITHHELD_POINTS, IMPOSSIBLE_BID, OTHERS = range(6)
 CHEAP_RAISE = 30
 """How far above the least bid a raise is still cheap."""
 
@@ -64,35 +79,27 @@ def trumps_partner(public: Public, private: Private, card: int) -> bool:
 
 
 @kernel
-def losers(public: Public, private: Private, cards: int) -> int:
-    """Those of the cards that an unseen card of their suit beats."""
-    found, unseen = 0, unseen_cards(public, private)
-    while cards:
-        if odds.count_above(unseen, lowest(cards), public.trump):
-            found |= cards & -cards
-        cards &= cards - 1
-    return found
-
-
-@kernel
-def draws_partners_trumps(public: Public, private: Private, card: int) -> bool:
-    trumps = odds.trump_cards(public)
-    if public.table or not public.rules.has_partners or not (trumps >> card) & 1:
-        return False
-    return (
-        unseen_cards(public, private) & trumps != 0
-        and odds.rival_room(public, private, public.trump) == 0
-        and odds.room(public, seat_after(public.rules, private.seat, 2), public.trump) > 0
-        and losers(public, private, private.hand & ~trumps) != 0
-    )
-
-
-@kernel
 def withholds_points(public: Public, private: Private, card: int) -> bool:
     if public.rules.game != SHELEM or card_points(1 << card):
         return False
     spare = playable_cards(public, private) & (FIVES | TENS) & ~odds.trump_cards(public)
     return odds.partner_is_sure(public, private) and losers(public, private, spare) != 0
+
+
+@kernel
+def is_silly(public: Public, private: Private, action: int, kind: int) -> bool:
+    low, high = silly_actions(public, private, kind)
+    return bool((low >> action if action < FIRST_CALL else high >> (action - FIRST_CALL)) & 1)
+
+
+@kernel
+def find_silly(known: Records, actions: Integers, chances: Integers, found: Integers) -> None:
+    """Count, in the order of SILLY, decisions that offered each kind, and those that made it."""
+    for i in range(len(known)):
+        for kind in range(KINDS):
+            low, high = silly_actions(known[i].public, known[i].private, kind)
+            chances[kind] += (low | high) != 0
+            found[kind] += is_silly(known[i].public, known[i].private, actions[i], kind)
 
 
 @kernel
@@ -105,5 +112,7 @@ def find_blunders(known: Records, actions: NDArray[np.int64], found: NDArray[np.
             found[i, IMPOSSIBLE_BID] = is_impossible_bid(public, private, action)
         elif public.phase == PLAY:
             found[i, TRUMPED_PARTNER] = trumps_partner(public, private, action_card(action))
-            found[i, DREW_TRUMPS] = draws_partners_trumps(public, private, action_card(action))
+            found[i, DREW_TRUMPS] = is_silly(public, private, action, LED_TRUMP)
             found[i, WITHHELD_POINTS] = withholds_points(public, private, action_card(action))
+        for k in range(len(OTHER_KINDS)):
+            found[i, OTHERS + k] = is_silly(public, private, action, OTHER_KINDS[k])

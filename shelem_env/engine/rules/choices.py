@@ -1,12 +1,27 @@
-"""Which cards amount to the same move."""
+"""Which cards amount to the same move, and where good sense leaves no choice."""
 
 from ..bits import count
 from ..jit import kernel
-from .cards import BLACK_JOKER, JOKERS, RANK_ORDER, card_points
-from .constants import SHELEM
+from .cards import (
+    ACES,
+    BLACK_JOKER,
+    FIVES,
+    JOKERS,
+    KINGS,
+    ONE_SUIT,
+    QUEENS,
+    RANK_ORDER,
+    TENS,
+    card_points,
+)
+from .constants import BURY, HOKM, MAX_TEAMS, SHELEM
 from .hand import as_actions, legal_calls, legal_cards
-from .seats import unseen_cards
+from .hokm import WINNING_TRICKS
+from .seats import team_of, unseen_cards
 from .state import Private, Public
+
+WORTHLESS = ((1 << BLACK_JOKER) - 1) & ~(FIVES | TENS | QUEENS >> 1 | QUEENS | KINGS | ACES)
+"""Below the jack, and without points."""
 
 
 @kernel
@@ -50,3 +65,39 @@ def distinct_actions(public: Public, private: Private) -> tuple[int, int]:
     if count(cards) > 1:
         cards = walk_groups(public, private, cards, BLACK_JOKER)[0]
     return as_actions(cards, legal_calls(public))
+
+
+@kernel
+def must_take(public: Public) -> bool:
+    """Whether the seat on turn ends a Hokm trick that wins the hand for it, or else for a rival.
+
+    With three players only seven tricks running are sure to win.
+    """
+    rules = public.rules
+    if rules.game != HOKM or count(public.table) != rules.players - 1:
+        return False
+    if rules.teams == MAX_TEAMS and public.tricks_done >= WINNING_TRICKS:
+        return False
+    mine, theirs, last = (
+        team_of(rules, public.turn),
+        team_of(rules, public.taker),
+        WINNING_TRICKS - 1,
+    )
+    return bool(mine != theirs and (public.tricks[mine] == last or public.tricks[theirs] == last))
+
+
+@kernel
+def must_keep(public: Public, private: Private) -> int:
+    """The likely trumps, while Shelem's hakem has a worthless side card to bury in their place.
+
+    Trump is not named yet: they are the jokers, and any one longest suit before the burial.
+    """
+    if public.phase != BURY or public.rules.game != SHELEM:
+        return 0
+    longest = most = 0
+    for suit in range(4):
+        cards = ONE_SUIT << 13 * suit
+        length = count((private.hand | private.buried) & cards)
+        if length >= most:
+            longest, most = cards if length > most else 0, length
+    return private.hand & (longest | JOKERS) if private.hand & WORTHLESS & ~longest else 0

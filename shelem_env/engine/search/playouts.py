@@ -1,23 +1,17 @@
 """Search's steps on many sampled tables at once. The network's turns are left to the caller."""
 
-import numpy as np
-from numpy.typing import NDArray
-
 from ..bits import count, lowest, mix
-from ..encoding.row import ACTIONS, BY, write_row
 from ..jit import kernel
 from ..rules.actions import action_card, card_action
-from ..rules.cards import TRICK_POINTS, cards_of, suit_of
+from ..rules.cards import TRICK_POINTS
 from ..rules.choices import distinct_actions, equivalent_cards, walk_groups
-from ..rules.constants import MAX_TEAMS, NONE, PLAY, SHELEM
-from ..rules.hand import is_legal, pick_action
+from ..rules.constants import HIDDEN, MAX_TEAMS, NONE, PLAY, SHELEM
+from ..rules.hand import advance, is_legal, legal_cards, pick_action, start_hand
 from ..rules.hokm import WINNING_TRICKS
 from ..rules.match import play
 from ..rules.shelem import score_shelem
-from ..rules.state import Integers, Public, Records, State
+from ..rules.state import Integers, Knowledge, Records, State
 from .solver import Solver, can_take, load, most_units, sure_gain
-
-ModelRows = NDArray[np.int32]
 
 
 @kernel
@@ -32,11 +26,14 @@ def group_of_each(known: Records, groups: Integers) -> None:
 
 
 @kernel
-def row_key(row: NDArray[np.int32], length: int) -> int:
-    """A hash by which to send equal rows through the network once."""
-    key = 0
-    for i in range(ACTIONS + length):
-        key += mix(i, int(row[i]) + 2) >> 8
+def key_of(known: Knowledge) -> int:
+    """A hash by which to send equal positions of one hand through the network once."""
+    public, private = known.public, known.private
+    key = mix(mix(mix(private.hand, private.seat), private.buried), private.widow)
+    for i in range(private.drawn_length):
+        key = mix(key, int(private.drawn[i]))
+    for i in range(public.length):
+        key ^= mix(i, int(public.actions[i]) - HIDDEN)
     return key
 
 
@@ -79,13 +76,13 @@ def play_on(
     solve_from: int,
     solvers: Records,
     table: Records,
-    rows: ModelRows,
+    known: Records,
     keys: Integers,
 ) -> int:
     """Make `actions[k]` at table `live[k]`, and go on until a seat has a real choice.
 
-    Tables that need the network move to the front of `live`, with their rows and keys in the same
-    order, and their number is returned. The others have their `result`.
+    Tables that need the network move to the front of `live`, with their `Knowledge` and keys in the
+    same order, and their number is returned. The others have their `result`.
     """
     waiting = 0
     for k in range(len(live)):
@@ -94,8 +91,8 @@ def play_on(
         while not play(state, action) and not settle(state, solve_from, solvers[0], table):
             low, high = distinct_actions(public, state.seats[public.turn])
             if count(low) + count(high) > 1:
-                write_row(public, state.seats[public.turn], rows[waiting])
-                live[waiting], keys[waiting] = live[k], row_key(rows[waiting], public.length)
+                known[waiting].public, known[waiting].private = public, state.seats[public.turn]
+                live[waiting], keys[waiting] = live[k], key_of(known[waiting])
                 waiting += 1
                 break
             action = pick_action(low, high, 0)
@@ -103,38 +100,32 @@ def play_on(
 
 
 @kernel
-def suit_to_follow(public: Public, card: int) -> int:
-    """The cards of the suit led to the trick that `card` is in; none if it was the lead."""
-    leads = public.leads & ~(1 << card)
-    while leads:
-        if public.trick_of[lowest(leads)] == public.trick_of[card]:
-            return cards_of(suit_of(lowest(leads), public.trump), public.trump)
-        leads &= leads - 1
-    return 0
+def rewind(states: Records, step: int, pasts: Records) -> None:
+    """Make `pasts[0]` the first table as it stood before the action at `step`."""
+    pasts[0] = states[0]
+    state, past = states[0], pasts[0]
+    start_hand(past, state.public.dealer)
+    for i in range(step):
+        action, seat = int(state.public.actions[i]), past.public.turn
+        if action == HIDDEN:
+            action = card_action(int(state.seats[seat].burial[count(past.seats[seat].buried)]))
+        advance(past, action)
 
 
 @kernel
-def recall(states: Records, live: Integers, step: int, rows: ModelRows, keys: Integers) -> int:
-    """The rows from which the action at `step` was chosen, at the tables where it was not forced.
+def recall(states: Records, live: Integers, pasts: Records, known: Records, keys: Integers) -> int:
+    """What the seat on turn at `pasts[0]` knew then, at the tables where its move was not forced.
 
     It must be a card played, or a call in the auction by a seat that has no widow. The tables move
     to the front of `live`, as in `play_on`.
     """
-    public = states[0].public
-    seat, card = int(public.by[step]), action_card(int(public.actions[step]))
-    suit, since = 0 if card == NONE else suit_to_follow(public, card), 0
-    for later in range(step, public.length):
-        if public.by[later] == seat and action_card(int(public.actions[later])) != NONE:
-            since |= 1 << action_card(int(public.actions[later]))
-    waiting = 0
+    then, waiting = pasts[0].public, 0
+    since = states[0].public.played[then.turn] & ~then.played[then.turn]
     for k in range(len(live)):
-        private = states[live[k]].seats[seat]
-        hand = private.hand | since
-        if count(hand & suit or hand) > 1:
-            row = rows[waiting]
-            write_row(public, private, row)
-            for later in range(step, public.length):
-                row[ACTIONS + later] = row[BY + later] = NONE
-            live[waiting], keys[waiting] = live[k], row_key(row, step)
+        mine = known[waiting]
+        mine.public, mine.private = then, states[live[k]].seats[then.turn]
+        mine.private.hand |= since
+        if count(legal_cards(then, mine.private)) != 1:
+            live[waiting], keys[waiting] = live[k], key_of(mine)
             waiting += 1
     return waiting

@@ -9,7 +9,9 @@ from shelem_env.bots.search.beliefs import SLIP, TRUST, Beliefs, _telling_steps
 from shelem_env.bots.search.bot import ranked_moves
 from shelem_env.bots.search.playouts import FADE, play_out
 from shelem_env.engine.encoding import row
+from shelem_env.engine.rules.state import KNOWLEDGE, STATE
 from shelem_env.engine.search import playouts, solver
+from shelem_env.facts import rows_of
 from support import VARIANTS, positions
 
 
@@ -23,11 +25,12 @@ def test_recalled_rows_are_those_that_the_seats_really_had(rules):
     )
     past, steps = [view for view, _ in game.decisions()], _telling_steps(game.view(0))
     assert len(steps) >= 6 * (rules.players - 1)
-    rows, keys = np.empty((1, row.ROW_SIZE), np.int32), np.empty(1, np.int64)
+    known, keys, then = np.zeros(1, KNOWLEDGE), np.empty(1, np.int64), np.empty(1, STATE)
     for step in steps:
-        is_choice = playouts.recall(game.states, np.arange(1), step, rows, keys)
+        playouts.rewind(game.states, step, then)
+        is_choice = playouts.recall(game.states, np.arange(1), then, known, keys)
         assert is_choice == (len(past[step].legal_actions()) > 1)
-        assert not is_choice or rows[0].tolist() == past[step].to_array().tolist()
+        assert not is_choice or rows_of(known)[0].tolist() == past[step].to_array().tolist()
 
 
 class Telltale:
@@ -35,7 +38,8 @@ class Telltale:
 
     outputs = frozenset({"probabilities", "holders"})
 
-    def run(self, rows, output):
+    def ask(self, known, output):
+        rows = rows_of(known)
         if output == "holders":
             return [np.ones((len(rows), 52, 4)) / 4]
         has_ace = (rows[:, row.CARDS : row.WIDOW] == action_id("AS")).any(axis=1)

@@ -17,6 +17,7 @@ from shelem_env.bots.search.bot import SearchBot
 from shelem_env.bots.search.evidence import Evidence
 from shelem_env.bots.search.playouts import Playouts, play_out
 from shelem_env.bots.search.stakes import worths
+from shelem_env.facts import masks_of
 from support import ROOT, VARIANTS, mover_views, positions
 
 each_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
@@ -29,14 +30,14 @@ class Undecided:
     outputs = frozenset({"probabilities", "action"})
 
     def __init__(self, rules):
-        self.real, self.rows = shipped_model(rules), 0
+        self.rules, self.rows = rules, 0
 
     def check(self, rules):
         pass
 
-    def run(self, rows, *outputs):
-        self.rows += len(rows)
-        legal = self.real.run(rows, "probabilities")[0] > 0
+    def ask(self, known, *outputs):
+        self.rows += len(known)
+        legal = masks_of(self.rules, known) > 0
         made = {"probabilities": legal / legal.sum(1, keepdims=True), "action": legal.argmax(1)}
         return [made[name] for name in outputs]
 

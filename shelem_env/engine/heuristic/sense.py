@@ -1,0 +1,129 @@
+"""Moves that look silly to a player, judged on what the seat knew.
+
+docs/evaluation.md gives each kind in words. Training can pull a policy away from them.
+"""
+
+from ..bits import count, lowest
+from ..jit import kernel
+from ..rules.actions import FIRST_CALL, PASS
+from ..rules.cards import ACE, ACES, FIVES, JACK, JOKERS, TENS, beats, cards_of, power, suit_of
+from ..rules.choices import equivalent_cards, must_keep, must_take
+from ..rules.constants import BID, BURY, PLAY, SHELEM
+from ..rules.hand import as_actions, legal_calls, legal_cards
+from ..rules.hokm import WINNING_TRICKS
+from ..rules.seats import seat_after, team_of, unseen_cards
+from ..rules.state import Private, Public
+from . import odds
+
+SILLY = (
+    "declined_the_hand",
+    "conceded_the_hand",
+    "led_needless_trump",
+    "wasted_honour",
+    "trumped_won_trick",
+    "gave_points",
+    "raised_partner",
+    "buried_trump",
+)
+DECLINED, CONCEDED, LED_TRUMP, WASTED, TRUMPED, GAVE, RAISED, BURIED, KINDS = range(len(SILLY) + 1)
+
+
+@kernel
+def losers(public: Public, private: Private, cards: int) -> int:
+    """Those of the cards that an unseen card of their suit beats."""
+    found, unseen = 0, unseen_cards(public, private)
+    while cards:
+        if odds.count_above(unseen, lowest(cards), public.trump):
+            found |= cards & -cards
+        cards &= cards - 1
+    return found
+
+
+@kernel
+def takers(public: Public, cards: int) -> int:
+    """Those of the cards that beat the best one on the table."""
+    found = 0
+    while cards:
+        if beats(lowest(cards), public.best, public.trump):
+            found |= cards & -cards
+        cards &= cards - 1
+    return found
+
+
+@kernel
+def point_cards(public: Public) -> int:
+    return FIVES | TENS | ACES | JOKERS if public.rules.game == SHELEM else 0
+
+
+@kernel
+def of_power(public: Public, cards: int, least: int, most: int) -> int:
+    found = 0
+    while cards:
+        if least <= power(lowest(cards), public.trump) <= most:
+            found |= cards & -cards
+        cards &= cards - 1
+    return found
+
+
+@kernel
+def with_cheaper(public: Public, private: Private, cards: int) -> int:
+    """Those of the cards over a pointless one of their suit in hand, which is another move."""
+    found = 0
+    while cards:
+        card = lowest(cards)
+        suit = private.hand & cards_of(suit_of(card, public.trump), public.trump)
+        lower = of_power(public, suit & ~point_cards(public), 0, power(card, public.trump) - 1)
+        if lower and lower & ~equivalent_cards(public, private, card):
+            found |= 1 << card
+        cards &= cards - 1
+    return found
+
+
+@kernel
+def is_trump_needless(public: Public, private: Private) -> bool:
+    """Whether leading trumps would draw only partner's, while the seat has a loser to lead."""
+    trumps = odds.trump_cards(public)
+    return (
+        public.rules.has_partners != 0
+        and trumps != 0
+        and unseen_cards(public, private) & trumps != 0
+        and odds.rival_room(public, private, public.trump) == 0
+        and odds.room(public, seat_after(public.rules, private.seat, 2), public.trump) > 0
+        and losers(public, private, private.hand & ~trumps) != 0
+    )
+
+
+@kernel
+def silly_cards(public: Public, private: Private, kind: int) -> int:
+    legal, rules = legal_cards(public, private), public.rules
+    if public.phase == BURY:
+        return must_keep(public, private) if kind == BURIED else 0
+    if public.phase != PLAY:
+        return 0
+    trumps = legal & odds.trump_cards(public)
+    if not public.table:
+        return trumps if kind == LED_TRUMP and is_trump_needless(public, private) else 0
+    team, is_last = team_of(rules, private.seat), count(public.table) == rules.players - 1
+    is_ours = team_of(rules, public.taker) == team
+    if kind == TRUMPED and is_last and is_ours and trumps != legal:
+        return trumps
+    if kind <= CONCEDED and must_take(public) and takers(public, legal):
+        is_won = public.tricks[team] == WINNING_TRICKS - 1
+        return legal ^ takers(public, legal) if is_won == (kind == DECLINED) else 0
+    if kind == WASTED:
+        honours = of_power(public, legal ^ takers(public, legal), JACK, ACE - 1)
+        return with_cheaper(public, private, honours)
+    if kind == GAVE and is_last and not is_ours:
+        return with_cheaper(public, private, (legal ^ takers(public, legal)) & point_cards(public))
+    return 0
+
+
+@kernel
+def silly_actions(public: Public, private: Private, kind: int) -> tuple[int, int]:
+    """The legal actions of one kind for the seat on turn, in the form of `as_actions`."""
+    raises = 0
+    if kind == RAISED and public.phase == BID and public.bid:
+        partner = seat_after(public.rules, private.seat, 2)
+        if public.bidder == partner and count(public.passed) == public.rules.teams:
+            raises = legal_calls(public) & ~(1 << (PASS - FIRST_CALL))
+    return as_actions(silly_cards(public, private, kind), raises)

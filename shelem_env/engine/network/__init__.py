@@ -1,0 +1,1 @@
+"""Our own networks, run straight from what a seat knows."""
