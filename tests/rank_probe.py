@@ -1,4 +1,4 @@
-"""`shelem`, but each rank notes its process id and final weights, and nothing is exported."""
+"""`shelem`, but each of torchrun's ranks notes its process id and weights. Nothing is exported."""
 
 import hashlib
 import os

@@ -2,6 +2,7 @@
 
 from threading import Event
 
+from shelem_training import train
 from shelem_training.config import make_config
 from shelem_training.ppo.trainer import Trainer
 from shelem_training.run.hardware import Hardware
@@ -40,3 +41,7 @@ def trained(**keys):
     trainer = tiny_trainer(**keys)
     assert trainer.train(None, Event())
     return trainer
+
+
+def run(folder, **keys):
+    return train(TINY, folder, **keys)

@@ -11,13 +11,12 @@ import torch
 
 from serving import served
 from shelem_env import Game, ShelemRules, VectorEnv, View, action_text, load_bot
-from shelem_env.bots.model import variant_name
+from shelem_env.bots.model import shipped_path
 from shelem_env.bots.neural import NeuralBot
-from shelem_training import launch
+from shelem_training import train
 from shelem_training.checkpoint import Checkpoint
-from shelem_training.config import load_config
 from shelem_training.export.live_model import LiveModel
-from support import ROOT, VARIANTS, mover_views, shelem
+from support import VARIANTS, mover_views, shelem
 from training_support import tiny_trainer
 
 FILES = Path(__file__).with_name("files")
@@ -31,8 +30,7 @@ def moves_of(bot, variant):
 
 
 def released_weights(variant):
-    name = variant_name(VARIANTS[variant])
-    return Checkpoint.load(ROOT / "checkpoints" / f"{name}.safetensors")
+    return Checkpoint.load(shipped_path(VARIANTS[variant], "1").with_suffix(".safetensors"))
 
 
 @pytest.mark.parametrize("variant", MOVES)
@@ -41,20 +39,20 @@ def test_released_bots_make_the_moves_that_they_made(variant):
     rebuilt = NeuralBot(LiveModel(weights.policy(), weights.config.widest_rules))
     assert moves_of(rebuilt, variant) == MOVES[variant]["neural"]
     for name, moves in MOVES[variant].items():
-        assert moves_of(load_bot(name), variant) == moves
+        assert moves_of(load_bot(name.replace("neural", "neural,version=1")), variant) == moves
 
 
 @pytest.mark.parametrize("variant", ["shelem-house", "hokm-no-trump"])
 def test_a_released_checkpoint_gains_inputs_without_changing_its_play(variant):
     weights = released_weights(variant)
     keys = weights.config.model_dump(include={"game", "house_rules", "policy", "critic"})
-    old, new = (tiny_trainer(weights, features=number, **keys) for number in (1, 2))
+    old, new = (tiny_trainer(weights, features=n, house_rule_share=0, **keys) for n in (1, 2))
     grown = NeuralBot(LiveModel(new.networks.policy, new.config.widest_rules))
     assert new.optimiser.weights.numel() > old.optimiser.weights.numel()
     assert moves_of(grown, variant) == MOVES[variant]["neural"]
     for trainer in (old, new):
         trainer.rng = np.random.default_rng(0)
-        trainer.start(None)
+        trainer.start()
         trainer.rollout.time.zero_()
         trainer.rollout.decide_and_store()
     torch.testing.assert_close(*(each.rollout.batch["values"][0] for each in (old, new)))
@@ -93,8 +91,7 @@ def test_a_run_is_resumed_from_its_config_and_exports_what_it_knows(tmp_path):
     (tmp_path / "checkpoints").mkdir()
     (tmp_path / ".shelem-run").touch()
     shutil.copy(FILES / "checkpoint.safetensors", tmp_path / "checkpoints/000000001024.safetensors")
-    config = load_config(str(FILES / "config.toml"), {"decisions": 1536})
-    assert launch.train(config, tmp_path, resume=True)["decisions"] == 1536
+    assert train(FILES / "config.toml", tmp_path, resume=True, decisions=1536).decisions == 1536
     known, before = (
         json.loads(path.read_text())["rules"]
         for path in (tmp_path / "policy.json", FILES / "model.json")

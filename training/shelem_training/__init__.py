@@ -4,10 +4,12 @@ from importlib.util import find_spec
 
 from shelem_env.errors import MissingExtraError
 
-_NEEDED = ("torch", "onnx", "onnxscript", "pydantic", "safetensors", "tensorboard")
+_NEEDED = ("torch", "onnx", "onnxscript", "psutil", "pydantic", "safetensors", "tensorboard")
 if not all(map(find_spec, _NEEDED)):
     raise MissingExtraError("Training and exporting", "train")
 
 from .export.writer import export_policy  # noqa: E402
+from .launch import train  # noqa: E402
+from .model.features import Features  # noqa: E402
 
-__all__ = ["export_policy"]
+__all__ = ["Features", "export_policy", "train"]

@@ -1,5 +1,6 @@
 """Checkpoints: safetensors files of named tensors, with their config and progress as JSON."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -10,16 +11,18 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from shelem_env.errors import whole_number
+from shelem_env.errors import quote, whole_number
 from shelem_env.formats.documents import parse_document
 from shelem_env.formats.files import write_whole
 
 from .config import MAX_CONFIG_BYTES, Config, make_config
-from .model.network import Policy
+from .hooks import MakeNetwork
+from .model.policy import policy_for
 
 CHECKPOINT_FORMAT = 2
 MAX_CHECKPOINT_BYTES = 2**31
 KEY = "shelem_env"
+STRAY_ZEROS, LARGEST_WEIGHT = 8, 1e3
 
 
 class DamagedError(ValueError):
@@ -51,7 +54,7 @@ class Checkpoint:
         tensors = {
             name: x.detach().to("cpu", copy=True).contiguous() for name, x in self.tensors.items()
         }
-        metadata = {KEY: json.dumps(about | asdict(self.progress))}
+        metadata = {KEY: json.dumps(about | asdict(self.progress) | {"sha256": _digest(tensors)})}
         write_whole(path, safetensors.torch.save(tensors, metadata))
 
     @classmethod
@@ -77,6 +80,12 @@ class Checkpoint:
         )
         if not isinstance(about["config"], dict) or not isinstance(about["seconds"], int | float):
             raise DamagedError(f"{path} has a damaged description.")
+        is_whole = about.get("sha256") == _digest(tensors)
+        if not (_has_no_hole(tensors) if about.get("format", 1) == 1 else is_whole):
+            raise DamagedError(
+                f"{path} is damaged: its weights are not those that were saved, as after a power "
+                "cut. Use an earlier checkpoint."
+            )
         progress = Progress(
             whole_number("decisions", about["decisions"], 0, 2**62), about["seconds"]
         )
@@ -87,7 +96,7 @@ class Checkpoint:
         """Copy saved tensors into the live ones of the same names."""
         for name, target in targets.items():
             saved = self.tensors.get(name)
-            if saved is None or saved.shape != target.shape or not saved.isfinite().all():
+            if saved is None or saved.shape != target.shape or saved.isnan().any():
                 raise ValueError(f"{self.source} has no usable {name} for this game and network.")
         with torch.no_grad():
             for name, target in targets.items():
@@ -97,22 +106,54 @@ class Checkpoint:
         """With zero weights for the inputs that the targets' later feature set adds."""
         tensors = dict(self.tensors)
         for name in tensors.keys() & targets.keys():
-            if name.endswith("table_in.weight"):
+            if name in ("policy.body.table_in.weight", "critic.body.table_in.weight"):
                 added = max(0, targets[name].shape[1] - tensors[name].shape[-1])
                 tensors[name] = nn.functional.pad(tensors[name], (0, added))
         return replace(self, tensors=tensors)
 
-    def policy(self) -> nn.Module:
-        """The module to export."""
-        policy = Policy(self.config.widest_rules, self.config.policy, self.config.features)
+    def policy(self, network: MakeNetwork | None = None) -> nn.Module:
+        """The module to export. If a user's `network` was trained, it must be given again."""
+        if self.config.network and not network:
+            raise ValueError(
+                f"{self.source} holds weights of your own network, {quote(self.config.network)}. "
+                "A checkpoint imports nothing, so name it again: --network MODULE:NAME."
+            )
+        if network and not self.config.network:
+            raise ValueError(f"{self.source} holds the built-in network, so drop --network.")
+        policy = policy_for(self.config, network)
         self.restore(named("policy", policy))
         # MaskablePPO does not train the `value` and `holders` heads, so keep them out of exports.
         return nn.Sequential(policy) if self.config.trainer == "sb3" else policy
 
     def weights_only(self) -> "Checkpoint":
         """Enough to export or fine-tune from, at a quarter of the size."""
-        tensors = {n: x.half() for n, x in self.tensors.items() if not n.startswith("optimiser.")}
+        tensors = {
+            name: x.half() if x.is_floating_point() and x.half().isfinite().all() else x
+            for name, x in self.tensors.items()
+            if not name.startswith("optimiser.")
+        }
         return Checkpoint(self.config, self.progress, tensors)
+
+
+def _digest(tensors: Mapping[str, Tensor]) -> str:
+    digest = hashlib.sha256()
+    for name in sorted(tensors):
+        digest.update(tensors[name].flatten().view(torch.uint8).numpy().tobytes())
+    return digest.hexdigest()
+
+
+def _has_no_hole(tensors: Mapping[str, Tensor]) -> bool:
+    """Format 1 has no digest. But a trained weight is hardly ever nought, as a lost block is."""
+    weights = (x for name, x in tensors.items() if name.endswith(".weight"))
+    return all((x == 0).sum() <= STRAY_ZEROS + x.numel() // 1000 for x in weights)
+
+
+def has_diverged(tensors: Mapping[str, Tensor]) -> bool:
+    """Whether training cannot recover from these. The critic tells, being ours in every run."""
+    return not all(
+        (x.abs() < LARGEST_WEIGHT).all() if name.startswith("critic.") else not x.isnan().any()
+        for name, x in tensors.items()
+    )
 
 
 def named(prefix: str, module: nn.Module) -> dict[str, Tensor]:

@@ -1,5 +1,7 @@
 """Training configs: TOML files, checked before anything runs."""
 
+import copy
+import re
 import tomllib
 from collections.abc import Collection, Mapping
 from itertools import product
@@ -30,6 +32,10 @@ OLD_NAMES = {
     "shelem-large": "shelem-large-gpu",
 }
 """Released names of shipped configs, which keep working."""
+BACKSLASHES = (
+    "Between double quotes a backslash starts an escape: write a Windows path with forward "
+    "slashes, or between single quotes."
+)
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Weight = Annotated[float, Field(ge=0)]
@@ -89,6 +95,8 @@ class Config(Section):
     policy: Shape = Shape()
     critic: Shape = Shape()
     init: str | None = None
+    network: str | None = None
+    reward: str | None = None
 
     tables: Annotated[int, Field(ge=1, le=2**20)] = 512
     steps: Annotated[int, Field(ge=1, le=4096)] = 32
@@ -101,6 +109,7 @@ class Config(Section):
     entropy: tuple[Weight, Weight] = (0.1, 0.02)
     value_weight: Weight = 0.25
     holders_weight: Weight = 0.25
+    sense: Weight = 0.0
 
     teacher_until: Share = 0.3
     records: Names = Field(default_factory=list)
@@ -194,8 +203,17 @@ def _lowered(table: dict[str, Any]) -> dict[str, Any]:
     return lowered
 
 
-def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config:
-    """Read a TOML file or a shipped config. An override's key may be dotted: `policy.trunk`."""
+def _check_escapes(value: Any, path: Path) -> None:
+    """TOML reads the backslashes of "runs\\best" as escapes for control characters."""
+    if isinstance(value, dict | list):
+        for each in value.values() if isinstance(value, dict) else value:
+            _check_escapes(each, path)
+    elif isinstance(value, str) and re.search(r"[\0-\x1f]", value.strip()):
+        raise ValueError(f"{path}: {quote(value)} holds a control character. {BACKSLASHES}")
+
+
+def read_config(name: str) -> dict[str, Any]:
+    """The values of a TOML file or a shipped config, unchecked."""
     configs = {path.stem: path for path in sorted(shipped("configs").glob("*.toml"))}
     short = None if Path(name).is_file() else name.strip().lower()
     path = Path(name) if short is None else configs.get(OLD_NAMES.get(short, short))
@@ -206,19 +224,32 @@ def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config
         values = _lowered(tomllib.loads(data.decode("utf-8-sig")))
     except RecursionError:
         raise too_deep(str(path)) from None
+    except UnicodeDecodeError:
+        raise ValueError(f"{path} is not UTF-8 text; it may be UTF-16. Save it as UTF-8.") from None
     except ValueError as error:
-        raise ValueError(f"{path} is not valid TOML in UTF-8: {error}.") from None
+        hint = f" {BACKSLASHES}" if b"\\" in data else ""
+        raise ValueError(f"{path} is not valid TOML: {error}.{hint}") from None
     check_nesting(values, str(path))
+    _check_escapes(values, path)
     if short in OLD_NAMES and "init" in values:  # the stage before was run under its old name too
-        values["init"] = {f"runs/{new}": f"runs/{old}" for old, new in OLD_NAMES.items()}[
-            values["init"]
-        ]
-    for dotted, value in (overrides or {}).items():
+        folders = {f"runs/{new}": f"runs/{old}" for old, new in OLD_NAMES.items()}
+        values["init"] = folders[values["init"]]
+    return values
+
+
+def overridden(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """A copy with other values. An override's key may be dotted: `policy.trunk`."""
+    values = copy.deepcopy(dict(values))
+    for dotted, value in overrides.items():
         *sections, key = dotted.split(".")
         table = values
         for section in sections:
             table = table.setdefault(section, {})
             if not isinstance(table, dict):
                 raise ValueError(f"cannot set {quote(dotted)}: {section} has no keys of its own.")
-        table[key] = value
-    return make_config(values, name)
+        table[key] = copy.deepcopy(value)
+    return values
+
+
+def load_config(name: str, overrides: Mapping[str, Any] | None = None) -> Config:
+    return make_config(overridden(read_config(name), overrides or {}), name)

@@ -1,123 +1,140 @@
-"""What the commands call: start a run on one process or many."""
+"""`train`: from a config to a finished run, on one process or many."""
 
-import multiprocessing
 import os
-import signal
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
-from threading import Event
 from typing import Any
 
 from shelem_env.bots import load_bot
-from shelem_env.bots.model import variant_name
-from shelem_env.formats.files import shipped
+from shelem_env.bots.loading import split_spec
+from shelem_env.bots.model import shipped_path, variant_name
 
 from .checkpoint import Checkpoint
-from .config import Config, make_config
+from .config import Config, make_config, overridden, read_config
+from .export.writer import export_policy
+from .hooks import Callback, Hooks, function_for, is_users_fault, name_of
 from .ppo.trainer import Trainer
-from .run.folder import Run, feature_set_of, last_checkpoint, stop_requests
+from .ppo.workers import other_ranks
+from .run.folder import Finished, Run, last_whole, stop_requests
 from .run.hardware import Hardware
 from .run.life import BaseTrainer
-from .run.ranks import LostRankError, Ranks
+from .run.ranks import Ranks
+from .run.settings import check_changes, kept_values, remember_file
 
-Summary = dict[str, Any]
 
+def train(
+    config: str | os.PathLike[str] | Mapping[str, Any],
+    out: str | os.PathLike[str],
+    *,
+    resume: bool = False,
+    callback: Callback | None = None,
+    **settings: Any,
+) -> Finished | None:
+    """Train in the folder `out`, export and evaluate. Under torchrun, later ranks get None.
 
-def train(config: Config, folder: Path, *, resume: bool = False) -> Summary | None:
-    """Train, export and evaluate. Gives `result.json`'s contents, or None on a later rank.
-
-    Raises KeyboardInterrupt, with a checkpoint saved, if it is asked to stop.
+    `config` is a TOML file, a shipped config's name or a dict, and `settings` override its keys.
+    `callback` gets each logged dict, and by returning False ends the run as if its time were up.
+    Ctrl-C raises KeyboardInterrupt, with a checkpoint saved.
     """
-    load_bot(config.eval_opponent).check(config.game_rules)
-    if resume and "features" not in config.model_fields_set:
-        kept = {"features": feature_set_of(folder) or config.features}
-        config = make_config(config.model_dump() | kept, str(folder))
-    config, init = _starting_point(config)
-    try:
-        return _train(config, folder, init, resume)
-    except FloatingPointError as error:
-        raise ValueError(
-            f"training stopped because {error}. The last good checkpoint is kept in "
-            f"{folder / 'checkpoints'}; try --resume with a lower learning_rate."
-        ) from None
+    if callback is not None and not callable(callback):
+        raise TypeError("callback must be a function that takes a dict of metrics.")
+    folder, source = Path(out), "the config" if isinstance(config, Mapping) else os.fspath(config)
+    file = dict(config) if isinstance(config, Mapping) else read_config(source)
+    hooks = Hooks(*(function_for(key, (file | settings).get(key)) for key in Hooks._fields))
+    file, settings = _plain(file), _plain(settings)
+    checked, init = make_config(overridden(file, settings), source), None
+    if before := last_whole(folder) if resume else None:
+        values = kept_values(folder, before.config, file, settings)
+        checked = make_config(values, source)
+        checked = _with_sizes_of(before, checked) if checked.init else checked
+        check_changes(before.config, checked)
+    elif checked.init:
+        init = _starting_point(checked, checked.init)
+        checked = _with_sizes_of(init, checked)
+    load_bot(checked.eval_opponent).check(checked.game_rules)
+    trainer, helpers = _trainer(checked, init, hooks)
+    with ExitStack() as stack:
+        run = None
+        if trainer.ranks.is_writer:
+            if hooks.network:
+                _try_export(trainer)
+            run = stack.enter_context(Run.open(folder, checked, resume=resume))
+            run.callback = callback
+            remember_file(folder, file)
+        try:
+            with (
+                stop_requests() as stop,
+                other_ranks(checked, hooks, helpers) as meeting_file,
+                trainer.ranks.connected(trainer.hardware.device, meeting_file),
+            ):
+                is_done = trainer.train(run, stop)
+        except FloatingPointError as error:
+            if is_users_fault(error):
+                raise
+            raise ValueError(
+                f"training stopped because {error}. The last good checkpoint is kept in "
+                f"{folder / 'checkpoints'}; try --resume with a lower learning_rate."
+            ) from None
+        if not is_done:
+            raise KeyboardInterrupt
+        return run.finish(trainer.progress, hooks.network) if run else None
 
 
-def _starting_point(config: Config) -> tuple[Config, Checkpoint | None]:
-    """The checkpoint that `init` names, and the config with that checkpoint's network sizes."""
-    if config.init is None:
-        return config, None
-    name = variant_name(config.game_rules)
-    is_shipped = config.init.lower() == "neural"
-    path = shipped("checkpoints") / f"{name}.safetensors" if is_shipped else Path(config.init)
-    init = Checkpoint.load(last_checkpoint(path) if path.is_dir() else path)
+def _plain(value: Any) -> Any:
+    """As a config file would have it: functions by name, and paths as text."""
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return name_of(value) if callable(value) else value
+
+
+def _with_sizes_of(checkpoint: Checkpoint, config: Config) -> Config:
+    return config.model_copy(
+        update={n: getattr(checkpoint.config, n) for n in ("policy", "critic")}
+    )
+
+
+def _starting_point(config: Config, given: str) -> Checkpoint:
+    """The checkpoint that `init` names."""
+    name, (spec, options) = variant_name(config.game_rules), split_spec(given)
+    path = Path(given)
+    if spec.lower() == "neural" and options.keys() <= {"version"}:
+        path = shipped_path(config.game_rules, options.get("version")).with_suffix(".safetensors")
+    init = last_whole(path) if path.is_dir() else Checkpoint.load(path)
+    if init is None:
+        raise ValueError(f"{path} is not a run's folder: it has no checkpoints.")
     theirs = variant_name(init.config.game_rules)
     if theirs != name or init.config.trainer != config.trainer:
         raise ValueError(
             f"init: {path} holds a {init.config.trainer} network for {theirs}, "
             f"but this config trains a {config.trainer} network for {name}."
         )
-    shapes = {"policy": init.config.policy, "critic": init.config.critic}
-    return config.model_copy(update=shapes), init
+    return init
 
 
-def _train(config: Config, folder: Path, init: Checkpoint | None, resume: bool) -> Summary | None:
+def _trainer(config: Config, init: Checkpoint | None, hooks: Hooks) -> tuple[BaseTrainer, int]:
+    """This process's trainer, and how many more ranks it has to start."""
     ranks = Ranks.from_torchrun()
-    hardware = Hardware.choose(config, ranks.local_rank)
-    is_launcher = "RANK" not in os.environ and not hardware.is_cuda
-    if is_launcher:
-        ranks = Ranks(size=min(config.processes, os.cpu_count() or 1))
-    trainer: BaseTrainer
+    hardware, helpers = Hardware.choose(config, ranks.local_rank), 0
+    if "RANK" not in os.environ and not hardware.is_cuda:
+        helpers = min(config.processes, os.cpu_count() or 1) - 1
+        ranks = Ranks(size=1 + helpers)
     if config.trainer == "sb3":
         from .sb3.trainer import Sb3Trainer  # it says so if the extra is missing
 
-        trainer = Sb3Trainer(config, hardware, ranks, init)
-    else:
-        trainer = Trainer(config, hardware, ranks, init)
-    with ExitStack() as stack:
-        run = None
-        if ranks.is_writer:
-            run = stack.enter_context(Run.open(folder, config, resume=resume))
-        with (
-            stop_requests() as stop,
-            _other_ranks(config, ranks.size if is_launcher else 1) as meeting_file,
-            ranks.connected(hardware.device, meeting_file),
-        ):
-            is_done = trainer.train(run, stop)
-        if not is_done:
-            raise KeyboardInterrupt
-        return run.finish(trainer.progress) if run else None
+        return Sb3Trainer(config, hardware, ranks, init), helpers
+    return Trainer(config, hardware, ranks, init, hooks), helpers
 
 
-@contextmanager
-def _other_ranks(config: Config, size: int) -> Iterator[str | None]:
-    """Start ranks 1 and up on this machine, and give the file through which all meet."""
-    if size == 1:
-        yield None
-        return
-    spawn = multiprocessing.get_context("spawn")
+def _try_export(trainer: BaseTrainer) -> None:
+    config = trainer.config
     with tempfile.TemporaryDirectory() as folder:
-        file = str(Path(folder, "meeting"))
-        arguments = [(config, Ranks(rank, size), file) for rank in range(1, size)]
-        workers = [spawn.Process(target=_work, args=each, daemon=True) for each in arguments]
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # inherited: the writer decides
-        try:
-            for worker in workers:
-                worker.start()
-            signal.signal(signal.SIGINT, handler)
-            yield file
-        finally:
-            for worker in workers:
-                worker.kill()
-                worker.join()
-
-
-def _work(config: Config, ranks: Ranks, meeting_file: str) -> None:
-    hardware = Hardware.choose(config)
-    trainer = Trainer(config, hardware, ranks, None)
-    with (
-        suppress(LostRankError, FloatingPointError, KeyboardInterrupt),  # the writer reports these
-        ranks.connected(hardware.device, meeting_file),
-    ):
-        trainer.train(None, Event())
+        path = Path(folder, "untrained.onnx")
+        export_policy(
+            trainer.networks.policy, config.game_rules, path, house_rules=config.known_values
+        )

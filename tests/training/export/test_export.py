@@ -48,8 +48,8 @@ def test_a_model_refuses_rules_that_it_does_not_know(exported):
     bot = load_bot(exported[1])
     for game, cause in [
         (Game("hokm"), "plays shelem, not hokm"),
-        (Game("shelem", trump_by="lead"), "shelem train shelem --set rules.trump_by=lead"),
-        (Game("shelem", jokers=True), "shelem train shelem-jokers --set rules.jokers=true"),
+        (Game("shelem", trump_by="lead"), "shelem train shelem-quick --set rules.trump_by=lead"),
+        (Game("shelem", jokers=True), "shelem train shelem-quick --set rules.jokers=true"),
     ]:
         with pytest.raises(ValueError, match=cause):
             bot.act(game.view(game.turn))

@@ -8,14 +8,14 @@ import torch
 from shelem_env import Game, action_id
 from shelem_env.engine.drivers import tables
 from shelem_env.engine.rules import choices
-from shelem_env.formats.layout import state_size
+from shelem_env.formats.layout import observation_size, state_size
 from shelem_env.formats.notation import CARD_ACTIONS, members
 from shelem_env.formats.refusals import action_list
 from shelem_training.config import Shape
 from shelem_training.export.decoder import Decoder
 from shelem_training.export.graph import Graph
 from shelem_training.model.features import Features
-from shelem_training.model.network import Policy
+from shelem_training.model.policy import Policy
 from support import VARIANTS, mover_views, positions
 
 every_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
@@ -105,8 +105,8 @@ def test_the_graph_gives_legal_moves_and_possible_holders(rules):
 @every_variant
 def test_each_unseen_card_gets_the_holders_of_its_own_slot(rules):
     views, policy = mover_views(rules, [0]), lively_policy(rules)
-    inputs, rows = policy.features(observations_of(views))
-    logits = policy.heads(inputs).holders
+    inputs, rows = policy.features.with_rows(observations_of(views))
+    logits = policy.heads(inputs._asdict()).holders
     holders = Graph(policy, rules)(rows_of(views))[3]
     unseen = holders.any(2).nonzero().tolist()
     assert unseen
@@ -143,7 +143,7 @@ def test_the_critic_is_told_who_holds_each_unseen_card(rules):
     for game in positions(rules, seed=3):
         state = np.empty((1, state_size(rules)), np.float32)
         tables.write_states(game.states, state)
-        _, rows = features(torch.from_numpy(state))
+        rows = features.rows(torch.from_numpy(state[:, : observation_size(rules)]))
         owners = features.hidden_cards(torch.from_numpy(state), rows)[1]
         if game.view(0).trump and game.phase == "play":
             by_place = torch.nn.functional.pad(owners, (0, 1), value=-1).gather(2, rows.slots)

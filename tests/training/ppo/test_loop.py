@@ -10,7 +10,7 @@ from shelem_env import Game, View, evaluate
 from shelem_env.bots.neural import NeuralBot
 from shelem_env.engine.drivers.selfplay import HEURISTIC, LEARNER, OUTSIDER
 from shelem_training.export.live_model import LiveModel
-from shelem_training.model.network import log_policy
+from shelem_training.model.policy import log_policy
 from shelem_training.ppo.rollout import Rollout
 from support import VARIANTS, mover_views
 from training_support import tiny_trainer, trained
@@ -37,7 +37,7 @@ def test_rollouts_hold_only_real_choices_and_legal_moves(rules):
     trainer = tiny_trainer(game=rules.game, rules=rules.options(), steps=64, tables=8)
     rollout = rollout_of(trainer)
     batch = rollout.batch
-    assert batch["mask"].sum(2).min() > 1
+    assert batch["mask"].count_nonzero(2).min() > 1
     for name in ("action", "teacher"):
         assert batch["mask"].gather(2, batch[name][..., None]).all()
     assert batch["values"].shape[2:] == (2, rules.teams)

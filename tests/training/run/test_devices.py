@@ -1,6 +1,9 @@
 """Compiled steps, and training on a GPU where there is one."""
 
+import os
 from functools import partial
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -9,6 +12,7 @@ from shelem_env import evaluate
 from shelem_env.bots.neural import NeuralBot
 from shelem_training.checkpoint import Checkpoint
 from shelem_training.export.live_model import LiveModel
+from shelem_training.run import ranks
 from shelem_training.run.hardware import Replayed
 from training_support import tiny_trainer, trained
 
@@ -24,6 +28,17 @@ def test_each_step_is_traced_as_one_graph_and_learns_the_same(game, monkeypatch)
     torch.testing.assert_close(
         traced.optimiser.state["momentum"], plain.optimiser.state["momentum"], atol=1e-4, rtol=0
     )
+
+
+@pytest.mark.parametrize("name", ["lo", "lo0", "Loopback Pseudo-Interface 1"])
+def test_ranks_meet_on_the_loopback_interface_whatever_the_system_calls_it(name, monkeypatch):
+    addresses = {"eth0": "10.0.0.2", name: "127.0.0.1"}
+    interfaces = {key: [SimpleNamespace(address=each)] for key, each in addresses.items()}
+    monkeypatch.setattr("psutil.net_if_addrs", lambda: interfaces)
+    monkeypatch.setattr(ranks, "distributed", Mock())
+    monkeypatch.setattr(os, "environ", {})
+    with ranks.Ranks(0, 2).connected(torch.device("cpu"), "meeting"):
+        assert os.environ["GLOO_SOCKET_IFNAME"] == name
 
 
 @needs_gpu

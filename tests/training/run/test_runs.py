@@ -7,25 +7,24 @@ import pytest
 import safetensors.torch
 import torch
 
-from shelem_training import launch
 from shelem_training.checkpoint import KEY, Checkpoint
 from shelem_training.export.writer import export_checkpoint
 from shelem_training.ppo.loss import Learner
 from shelem_training.run import folder as runs
 from support import shelem
-from training_support import tiny_config, tiny_trainer
+from training_support import run, tiny_config, tiny_trainer
 
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("run")
-    return folder, launch.train(tiny_config(checkpoint_seconds=0), folder)
+    return folder, run(folder, checkpoint_seconds=0)
 
 
 @pytest.fixture
 def folder(finished, tmp_path, monkeypatch):
     """A copy of the finished run, in which later runs skip the slow export."""
-    monkeypatch.setattr(runs.Run, "finish", lambda _, progress, policy: progress)
+    monkeypatch.setattr(runs.Run, "finish", lambda _, progress, network: progress)
     return shutil.copytree(finished[0], tmp_path / "run")
 
 
@@ -35,8 +34,9 @@ def checkpoints(folder):
 
 def test_a_run_leaves_a_model_logs_and_a_picture(finished):
     folder, summary = finished
-    assert json.loads((folder / "result.json").read_text()) == summary
-    assert summary["decisions"] == 1024
+    result = json.loads((folder / "result.json").read_text())
+    assert (result["mean"], result["decisions"]) == (summary.result.mean, 1024)
+    assert summary.policy == folder / "policy.onnx"
     assert (folder / "curve.png").read_bytes().startswith(b"\x89PNG")
     assert b"eval/score" in next(folder.glob("tensorboard/events*")).read_bytes()
     assert [int(path.stem) for path in checkpoints(folder)] == [0, 512, 1024]
@@ -47,11 +47,11 @@ def test_a_run_leaves_a_model_logs_and_a_picture(finished):
 def test_an_existing_run_or_folder_is_never_overwritten(folder, tmp_path):
     before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     with pytest.raises(ValueError, match=r"already holds a run. Add --resume"):
-        launch.train(tiny_config(), folder)
+        run(folder)
     with pytest.raises(ValueError, match="cannot resume with game shelem"):
-        launch.train(tiny_config(game="shelem"), folder, resume=True)
+        run(folder, game="shelem", resume=True)
     with pytest.raises(ValueError, match="holds other files"):
-        launch.train(tiny_config(), tmp_path, resume=True)
+        run(tmp_path, resume=True)
     assert {path: path.read_bytes() for path in before} == before
 
 
@@ -60,7 +60,7 @@ def test_two_runs_cannot_share_a_folder(folder):
         runs.Run.open(folder, tiny_config(), resume=True),
         pytest.raises(ValueError, match="another process is training"),
     ):
-        launch.train(tiny_config(), folder, resume=True)
+        run(folder, resume=True)
 
 
 @pytest.mark.parametrize(
@@ -68,14 +68,14 @@ def test_two_runs_cannot_share_a_folder(folder):
 )
 def test_a_mistake_writes_nothing(tmp_path, keys):
     with pytest.raises(ValueError, match=r"unknown bot|no checkpoint file"):
-        launch.train(tiny_config(**keys), tmp_path / "run")
+        run(tmp_path / "run", **keys)
     assert not (tmp_path / "run").exists()
 
 
 def test_resume_skips_a_cut_checkpoint_and_restores_the_optimiser(folder):
     last = checkpoints(folder)[-1]
     last.write_bytes(last.read_bytes()[:-100])
-    assert launch.train(tiny_config(decisions=2048), folder, resume=True).decisions == 2048
+    assert run(folder, decisions=2048, resume=True).decisions == 2048
     assert Checkpoint.load(checkpoints(folder)[-1]).tensors["optimiser.steps"] == 2048 // 256
     logged = [json.loads(line) for line in (folder / "metrics.jsonl").read_text().splitlines()]
     assert [entry["decisions"] for entry in logged] == [0, 512, 1024, 1536, 2048]
@@ -86,7 +86,7 @@ def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(folder, monkey
     monkeypatch.setattr(Learner, "_loss", lambda *given: [x * torch.nan for x in real(*given)])
     before = checkpoints(folder)
     with pytest.raises(ValueError, match=r"not finite. The last good checkpoint is kept"):
-        launch.train(tiny_config(decisions=4096, checkpoint_seconds=0), folder, resume=True)
+        run(folder, decisions=4096, checkpoint_seconds=0, resume=True)
     assert checkpoints(folder) == before
     assert all(x.isfinite().all() for x in Checkpoint.load(before[-1]).tensors.values())
 
@@ -94,20 +94,20 @@ def test_a_loss_that_is_not_finite_keeps_the_last_good_checkpoint(folder, monkey
 def test_init_takes_weights_and_sizes_from_a_checkpoint(folder, tmp_path):
     export_checkpoint(checkpoints(folder)[-1], small := tmp_path / "weights.safetensors")
     assert small.stat().st_size < checkpoints(folder)[-1].stat().st_size / 3
-    launch.train(tiny_config(init=str(small), policy={}, seed=5, decisions=0), tmp_path / "next")
+    run(tmp_path / "next", init=str(small), policy={}, seed=5, decisions=0)
     first, given = Checkpoint.load(checkpoints(tmp_path / "next")[0]), Checkpoint.load(small)
     assert all(torch.equal(first.tensors[name].half(), x) for name, x in given.tensors.items())
     with pytest.raises(ValueError, match=r"network for hokm, but this config trains .* hokm-3p"):
-        launch.train(tiny_config(init=str(small), rules={"players": 3}), tmp_path / "other")
+        run(tmp_path / "other", init=str(small), rules={"players": 3})
 
 
 def test_init_takes_the_last_checkpoint_of_a_runs_folder(folder, tmp_path):
-    launch.train(tiny_config(init=str(folder), decisions=0), tmp_path / "next")
+    run(tmp_path / "next", init=str(folder), decisions=0)
     first = Checkpoint.load(checkpoints(tmp_path / "next")[0]).tensors
     last = Checkpoint.load(checkpoints(folder)[-1]).tensors
     assert all(torch.equal(first[name], last[name]) for name in last if "optimiser" not in name)
     with pytest.raises(ValueError, match="is not a run's folder"):
-        launch.train(tiny_config(init=str(tmp_path)), tmp_path / "other")
+        run(tmp_path / "other", init=str(tmp_path))
 
 
 def test_files_that_are_no_checkpoints_are_refused(folder, tmp_path):
@@ -115,8 +115,8 @@ def test_files_that_are_no_checkpoints_are_refused(folder, tmp_path):
     torch.save({"weights": torch.zeros(1)}, path)
     with pytest.raises(ValueError, match=r"is not a \.safetensors checkpoint"):
         Checkpoint.load(path)
-    safetensors.torch.save_file({}, path, {KEY: '{"format": 2}'})
-    with pytest.raises(ValueError, match=r"format 2.*Upgrade"):
+    safetensors.torch.save_file({}, path, {KEY: '{"format": 3}'})
+    with pytest.raises(ValueError, match=r"format 3.*Upgrade"):
         Checkpoint.load(path)
     with pytest.raises(ValueError, match=r"no usable policy\."):
         tiny_trainer(Checkpoint.load(checkpoints(folder)[0]), policy={"trunk": 24})

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
-from sb3_contrib import MaskablePPO
+from sb3_contrib import MaskablePPO, RecurrentPPO
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from sb3_contrib.common.maskable.utils import get_action_masks
 from stable_baselines3 import PPO
@@ -179,23 +179,44 @@ def test_a_stock_model_exports_from_its_tensors_and_plays_as_it_did(tmp_path):
     assert max(expected) > 1.2 * min(expected)
 
 
-def test_export_opens_no_zip_and_refuses_normalised_observations(tmp_path):
+def test_export_refuses_a_zip_a_recurrent_policy_and_lost_statistics(tmp_path):
     with pytest.raises(TypeError, match="pickles"):
         export_model("model.zip", "hokm", tmp_path / "bot.onnx")
-    model = MaskablePPO("MlpPolicy", VecNormalize(CardVecEnv("hokm", 2)))
-    with pytest.raises(ValueError, match="norm_obs=False"):
-        export_model(model, "hokm", tmp_path / "bot.onnx")
-    assert not any(tmp_path.iterdir())
+    with pytest.raises(TypeError, match=r"keeps no state.*holds the hand's history"):
+        export_model(
+            RecurrentPPO("MlpLstmPolicy", CardVecEnv("hokm", 2)), "hokm", tmp_path / "a.onnx"
+        )
+    normalised().save(tmp_path / "model.zip")
+    with pytest.raises(ValueError, match=r"VecNormalize.load"):
+        export_model(MaskablePPO.load(tmp_path / "model.zip"), "hokm", tmp_path / "bot.onnx")
+    assert [path.name for path in tmp_path.iterdir()] == ["model.zip"]
+
+
+def normalised():
+    envs = VecNormalize(CardVecEnv("hokm", 8))
+    return MaskablePPO("MlpPolicy", envs, n_steps=16, n_epochs=1, learning_rate=0.01).learn(128)
+
+
+@pytest.mark.slow
+def test_the_statistics_of_vec_normalize_go_into_the_graph(tmp_path):
+    model = normalised()
+    bot = load_bot(export_model(model, "hokm", tmp_path / "bot.onnx"))
+    view = Game("hokm", seed=0, dealer=3).view(0)
+    seen = view.observation()
+    scaled = torch.tensor(model.get_vec_normalize_env().normalize_obs(seen["observation"]))
+    moves = model.policy.get_distribution(scaled[None], seen["action_mask"])
+    expected = moves.distribution.probs[0, view.legal_actions()].tolist()
+    assert list(bot.policy(view).values()) == pytest.approx(expected, abs=1e-3)
 
 
 @pytest.fixture
 def train(tmp_path, monkeypatch):
     """Train without the slow scoring and export, and give the last checkpoint."""
     monkeypatch.setattr(Run, "finish", lambda *_: {})
-    monkeypatch.setattr(Run, "log", lambda *_: None)
+    monkeypatch.setattr(Run, "log", lambda *_: True)
 
     def train(name="hokm-sb3", folder="run", resume=False, **overrides):
-        launch.train(load_config(name, TINY | overrides), tmp_path / folder, resume=resume)
+        launch.train(name, tmp_path / folder, resume=resume, **TINY | overrides)
         return checkpoints(tmp_path / folder)[-1]
 
     return train
@@ -219,7 +240,7 @@ def test_the_trained_logits_depend_on_the_seats_observation_alone():
     config = load_config("shelem-sb3", TINY | {"precision": "float32"})
     made = trainer.Sb3Trainer(config, Hardware.choose(config), Ranks(), None)
     made.rng = np.random.default_rng(0)
-    made.start(None)
+    made.start()
     made.env.reset()
     state = torch.from_numpy(made.env.step(lowest(made.env))[0])
     own = state[:, : observation_layout("shelem")["rules"].stop]
@@ -233,7 +254,7 @@ def test_ctrl_c_saves_and_resume_carries_on(train, tmp_path, monkeypatch):
         patch.setattr(Run, "show", lambda *_: signal.raise_signal(signal.SIGINT))
         with pytest.raises(KeyboardInterrupt):
             train()
-    assert checkpoints(tmp_path / "run")[-1].progress.decisions == 64
+    assert checkpoints(tmp_path / "run")[-1].progress.decisions == 128
     with pytest.raises(ValueError, match="--resume"):
         train()
     last = train(resume=True)

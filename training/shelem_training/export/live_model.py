@@ -15,6 +15,7 @@ from .graph import Graph
 
 class LiveModel(Model):
     def __init__(self, module: nn.Module, widest_rules: Rules) -> None:
+        self._runner = None
         self.device = next(module.parameters()).device
         self.graph = Graph(module, widest_rules, all_heads=False).to(self.device)
 

@@ -17,9 +17,10 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from shelem_env.bots.model import LEVELS, METADATA_KEY, MODEL_FORMAT, Model
+from shelem_env.bots.model import LEVELS, METADATA_KEY, MODEL_FORMAT, Model, write_model
+from shelem_env.bots.seal import sealed
 from shelem_env.engine.encoding.row import ROW_SIZE
-from shelem_env.formats.files import write_whole
+from shelem_env.facts import known_by
 from shelem_env.formats.notation import action_text
 from shelem_env.game import Game
 from shelem_env.rules import Rules, make_rules
@@ -27,15 +28,23 @@ from shelem_env.view import View
 
 from ..checkpoint import Checkpoint
 from ..config import check_house_rules, widest
+from ..hooks import MakeNetwork
+from ..model.policy import Policy, check_logits
+from ..model.sizes import OPSET
 from .graph import Graph
 
-OPSET, IR_VERSION = 18, 8
-"""Later versions fail to load in onnxruntime-web 1.17."""
+IR_VERSION = 8
+"""With a later one, or a later OPSET, a file fails to load in onnxruntime-web 1.17."""
 HOW_TO_SAMPLE = (
     "hard: play the output `action`. Other levels: let floor be card_floor if the legal "
     "actions are cards and call_floor if not; keep the actions whose probability is at least floor "
     "times the largest; draw one in proportion to probability ** (1 / temperature)."
 )
+LAPSES = {
+    "hokm": {"beginner": 1.0, "easy": 0.65, "medium": 0.33, "hard": 0.0},
+    "shelem": {"beginner": 0.9, "easy": 0.6, "medium": 0.3, "hard": 0.0},
+}
+"""By game and level: the chance of playing `novice`. The shipped models' levels step evenly."""
 
 
 def export_policy(
@@ -64,12 +73,25 @@ def export_policy(
     views = _sample_views(rules, seed=1) + _sample_views(other, seed=2)
     rows = np.stack([view.to_array() for view in views])
     graph = Graph(copy.deepcopy(module), widest(rules, house_rules)).cpu().float().eval()
+    about |= {"lapses": LAPSES[rules.game]} if "novice" in graph.outputs else {}
     expected = _run_in_torch(graph, torch.from_numpy(rows))
     data = _to_onnx(graph, torch.from_numpy(rows), about)
+    if type(module) is Policy:
+        weights = {name: x.numpy() for name, x in graph.module.state_dict().items()}
+        data = sealed(data, weights, widest(rules, house_rules), module.is_decisive, _as_entry)
     with tempfile.TemporaryDirectory() as folder:
         (trial := Path(folder, path.name)).write_bytes(data)
-        shares, actions = Model(trial).run(rows, "probabilities", "action")
-    if not np.allclose(shares, expected, atol=1e-3):
+        try:
+            model = Model(trial)
+        except ValueError as error:
+            raise ValueError(
+                f"onnxruntime cannot load the exported module: {error.__cause__}"
+            ) from error
+    shares, actions = model.run(rows, "probabilities", "action")
+    quickly = model.ask(known_by(views[:7]), "probabilities")[0]  # and at another batch size
+    if not np.allclose(shares, expected, atol=1e-3) or not np.allclose(
+        quickly, shares[:7], atol=1e-3
+    ):
         raise ValueError("the exported graph disagrees with the module; is the module random?")
     examples = [
         {
@@ -84,19 +106,21 @@ def export_policy(
     sidecar = about | {"sha256": hashlib.sha256(data).hexdigest(), "row_size": ROW_SIZE}
     sidecar |= {"outputs": graph.outputs, "sampling": HOW_TO_SAMPLE, "examples": examples}
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, data)
-    write_whole(path.with_suffix(".json"), json.dumps(sidecar).encode() + b"\n")
+    write_model(path, data, json.dumps(sidecar).encode() + b"\n")
     return path
 
 
-def export_checkpoint(source: Path, out: Path) -> None:
+def export_checkpoint(source: Path, out: Path, network: MakeNetwork | None = None) -> None:
     """Write a checkpoint's policy as ONNX, or its weights alone as a smaller checkpoint."""
     checkpoint = Checkpoint.load(source)
     config = checkpoint.config
     if out.suffix.lower() == ".safetensors":
+        out.parent.mkdir(parents=True, exist_ok=True)
         checkpoint.weights_only().save(out)
     else:
-        export_policy(checkpoint.policy(), config.game_rules, out, house_rules=config.known_values)
+        export_policy(
+            checkpoint.policy(network), config.game_rules, out, house_rules=config.known_values
+        )
 
 
 def _sample_views(rules: Rules, seed: int) -> list[View]:
@@ -119,16 +143,7 @@ def _spread(views: list[View]) -> list[int]:
 @torch.no_grad()
 def _run_in_torch(graph: Graph, rows: Tensor) -> Any:
     observation, mask = graph.decoder(rows)
-    wanted = f"map float32{list(observation.shape)} to logits of shape {list(mask.shape)}"
-    try:
-        logits = graph.module(observation)
-    except (RuntimeError, TypeError) as error:
-        raise ValueError(f"for these rules the module must {wanted}, but: {error}") from error
-    if not isinstance(logits, Tensor) or logits.shape != mask.shape:
-        found = list(logits.shape) if isinstance(logits, Tensor) else type(logits).__name__
-        raise ValueError(f"for these rules the module must {wanted}, but it gave {found}.")
-    if logits.isnan().any():
-        raise ValueError("the module gives logits that are not numbers.")
+    check_logits(graph.module, observation, mask.shape[1])
     return graph(rows)[0].numpy()
 
 
@@ -147,6 +162,9 @@ def _to_onnx(graph: Graph, rows: Tensor, about: dict[str, Any]) -> bytes:
                 external_data=False,
                 verbose=False,
             )
+    except torch.onnx.OnnxExporterError as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise ValueError(f"torch cannot export this module to ONNX: {cause}") from error
     finally:
         logging.disable(chatter)
     assert program is not None
@@ -159,3 +177,8 @@ def _to_onnx(graph: Graph, rows: Tensor, about: dict[str, Any]) -> bytes:
         part.ClearField("metadata_props")  # these hold the paths of local source files
     onnx.helper.set_model_props(model, {METADATA_KEY: json.dumps(about)})
     return bytes(model.SerializeToString())
+
+
+def _as_entry(key: str, value: str) -> bytes:
+    entry = onnx.StringStringEntryProto(key=key, value=value)
+    return bytes(onnx.ModelProto(metadata_props=[entry]).SerializeToString())

@@ -1,69 +1,87 @@
-"""The policy's first, weightless layer: one row of features a suit, and one for the table."""
-
-from collections.abc import Iterable
-from itertools import pairwise
-from typing import NamedTuple
+"""The policy's first, weightless layer: the twin in torch of `shelem_env.engine.network`'s."""
 
 import torch
 from torch import Tensor, nn
 
+from shelem_env.engine.network.features import (
+    ALIGNMENT,
+    FARTHEST,
+    LENGTHS,
+    ROLES,
+    Inputs,
+    feature_widths,
+    ramps_between,
+    table_ramps,
+)
+from shelem_env.engine.network.hidden_cards import HELD, OWNERS
+from shelem_env.engine.network.policy import DECISIVE
+from shelem_env.engine.rules.choices import WORTHLESS
+from shelem_env.engine.rules.constants import BURY, MAX_TEAMS
+from shelem_env.engine.rules.hokm import WINNING_TRICKS
+from shelem_env.engine.rules.state import Records
 from shelem_env.formats.layout import state_layout
-from shelem_env.rules import Rules
+from shelem_env.formats.notation import ACTION_TEXTS, CARD_NUMBERS, RANKS
+from shelem_env.rules import Rules, make_rules, rule_set
 
 from ..feature_sets import LATEST, RULE_FLAGS
-from .sizes import pick
-from .suits import HAND, PLAYED, STATUSES, Rows, SuitRows
+from .sizes import look_up, pick
+from .suits import ORDERS, STATUSES, Rows, SuitRows
 
-ROLES = 4
-"""Takes the trick so far; the cheapest card that does; my lowest; my highest."""
-OWNERS = 4
-"""Where an unseen card can be: set aside, or with one of the next three seats."""
-FARTHEST = {"shelem": 1500, "hokm": 12}
-"""A team that needs more than this to win is treated as needing this."""
-
-
-class Inputs(NamedTuple):
-    """What a network reads."""
-
-    suits: Tensor  # [batch, 4, features]
-    table: Tensor  # [batch, features]
-    pools: Tensor  # [batch, 2, 4]: marks the trump suit, and the suit led or on offer
-    roles: Tensor  # [batch, 4, ROLES, place]
-    jumps: Tensor  # [batch, bid levels]: steps above the least legal bid
-    slots: Tensor
-    order: Tensor
+RULED_OUT = -1e4
+CALLS = ("pass", "keep", "discard", "trump:saras", "trump:naras", "trump:tak-naras")
 
 
 class Ramps(nn.Module):
-    """Encode each of a few numbers as ramps that rise from 0 to 1 between successive knots."""
+    """Encode each of a few numbers as ramps that rise from 0 to 1."""
 
     source: Tensor
     start: Tensor
     slope: Tensor
 
-    def __init__(self, knots: Iterable[Iterable[int]]) -> None:
+    def __init__(self, ramps: Records) -> None:
         super().__init__()
-        ramps = [(i, a, 1 / (b - a)) for i, each in enumerate(knots) for a, b in pairwise(each)]
-        for name, values in zip(
-            ("source", "start", "slope"), zip(*ramps, strict=True), strict=True
-        ):
-            self.register_buffer(name, torch.tensor(values), persistent=False)
+        for name in ("source", "start", "slope"):
+            self.register_buffer(name, torch.tensor(ramps[name].tolist()), persistent=False)
 
     def forward(self, numbers: Tensor) -> Tensor:
         return ((pick(numbers, self.source) - self.start) * self.slope).clamp(0, 1)
 
 
 class Features(nn.Module):
-    """Observations to `Inputs`. No feature names a suit, so all suits are treated alike."""
+    """Observations to `Inputs`. No feature names a suit, so all suits are treated alike.
+
+    `inputs.suits` is [batch, 4, `suit_width`], and `inputs.table` is [batch, `table_width`].
+    `inputs.slots` gives each card's rank among those of its suit still in play, and `inputs.roles`,
+    [batch, 4, `roles`, `places`], marks my takers, the cheapest of them, my lowest and my highest.
+    `logits` turns scores for `places` cards a suit, and for `calls` calls, into logits.
+    """
 
     channels: Tensor
+    jokers: Tensor
     offers: Tensor
+    sources: Tensor
+    worthless: Tensor
 
-    def __init__(self, rules: Rules, feature_set: int = LATEST) -> None:
+    def __init__(self, rules: Rules | str, feature_set: int = LATEST) -> None:
         super().__init__()
+        rules = make_rules(rules)
+        record = rule_set(rules)[0]
         self.rows, self.feature_set = SuitRows(rules), feature_set
         self.sizes = sizes = self.rows.sizes
-        self.layout, self.farthest = state_layout(rules), FARTHEST[rules.game]
+        self.layout, self.farthest = state_layout(rules), FARTHEST[record.game]
+        self.suit_width, latest_width = feature_widths(record)
+        self.table_width = latest_width - RULE_FLAGS[LATEST] + RULE_FLAGS[feature_set]
+        self.places, self.roles, self.calls = sizes.places, ROLES, len(CALLS) + sizes.bid_levels
+        names = [*(f"trump:{suit}" for suit in "CDHS"), *CALLS]
+        names += [f"bid:{sizes.min_bid + 5 * level}" for level in range(sizes.bid_levels)]
+        columns = {text: sizes.cards + i for i, text in enumerate(names)}
+        sources = [
+            columns.get(text, CARD_NUMBERS.get(action, 0) % sizes.cards)
+            for action, text in enumerate(ACTION_TEXTS[: sizes.actions])
+        ]
+        after_rows = 4 * sizes.places + torch.arange(len(names)).expand(ORDERS, -1)
+        by_order = torch.cat([self.rows.place_of, after_rows], 1)[:, sources]
+        self.register_buffer("sources", by_order, persistent=False)
         code = torch.arange(5 * STATUSES)
         status, worth = code % STATUSES, code // STATUSES / 2
         channels = [status == s for s in range(1, 2 + sizes.players)]
@@ -72,95 +90,120 @@ class Features(nn.Module):
         self.register_buffer("channels", torch.stack(channels, 1).float(), persistent=False)
         offers = sizes.min_bid + 5.0 * torch.arange(sizes.bid_levels)
         self.register_buffer("offers", offers, persistent=False)
-        self.lengths = Ramps([range(8), range(8)])
-        knots: list[Iterable[int]] = [range(sizes.hand_size + 1), range(sizes.players)]
-        if sizes.is_shelem:
-            needs = [*range(-30, 181, 15), 220, 270, 330, 335, 400, 600, 1000, 1500]
-            knots += [[0, 1, 4, 12]] * 2 + [needs] * 2
-            knots += [[-900, -330, -165, -80, -30, 0, 30, 80, 165, 330, 900]]
-            knots += [[-60, -20, *range(0, 31, 5), 40, 50, 70, 100, 150]] * 2
-            knots += [[0, 5, 10, 20, 40], [0, 20, 50, 100], [0, 10, 20, 40, 60]]
-        else:
-            knots += [range(sizes.hand_size // 2 + 2)] * sizes.teams
-            knots += [[1, 2, 3, 4, 5, 7, 12]] * sizes.teams
-        self.numbers = Ramps(knots)
+        places = torch.arange(sizes.places)
+        worthless = (WORTHLESS >> places & 1) * (places < len(RANKS))
+        self.register_buffer("worthless", worthless.float(), persistent=False)
+        self.register_buffer("jokers", (places >= len(RANKS)).float(), persistent=False)
+        self.lengths = Ramps(ramps_between([range(LENGTHS + 1)] * 2))
+        self.numbers = Ramps(table_ramps(record))
 
-    def forward(self, observation: Tensor) -> tuple[Inputs, Rows]:
-        sizes, layout = self.sizes, self.layout
+    def forward(self, observation: Tensor) -> Inputs:
+        return self.with_rows(observation)[0]
+
+    def logits(self, inputs: Inputs, cards: Tensor, trumps: Tensor, calls: Tensor) -> Tensor:
+        """Logits by action id, from scores in the layout of the inputs.
+
+        `cards` is [batch, 4, places], from each suit's weakest card up. `trumps` is [batch, 4],
+        for naming each suit. `calls` is [batch, calls]: those of CALLS, then the bids.
+        """
+        scores = torch.cat([cards.flatten(1), trumps, calls], 1)
+        return scores.gather(1, look_up(self.sources, inputs.order))
+
+    def restraint(self, inputs: Inputs, rows: Rows, is_decisive: bool) -> Tensor:
+        """To add to cards' scores, so that only the moves that training offers have a chance."""
+        restraint, sizes = RULED_OUT * rows.followers, self.sizes
+        if not is_decisive:
+            return restraint
+        if sizes.is_shelem:
+            return restraint - DECISIVE * self._must_keep(rows)
+        tricks, taker = (rows.blocks["tricks"] * sizes.hand_size).round(), rows.blocks["taker"]
+        is_near = (tricks == WINNING_TRICKS - 1).float()
+        if sizes.teams == MAX_TEAMS:
+            is_near = is_near * (tricks.sum(1, keepdim=True) < WINNING_TRICKS)
+            at_stake = taker[:, 1:] * is_near[:, :1].maximum(is_near[:, 1:])
+        else:
+            at_stake = taker[:, 1::2] * is_near.amax(1, keepdim=True)
+        is_last = rows.table.sum((1, 2)) == sizes.players - 1
+        must_take = DECISIVE * at_stake.sum(1) * is_last
+        return restraint + must_take.view(-1, 1, 1) * inputs.roles[:, :, 0]  # type: ignore[no-any-return]
+
+    def _must_keep(self, rows: Rows) -> Tensor:
+        held = rows.mine + rows.planes[:, :, self.rows.plane("buried")]
+        lengths = held[:, :, : len(RANKS)].sum(2, keepdim=True)
+        longest = (lengths == lengths.amax(1, keepdim=True)).float()
+        longest = longest * (longest.sum(1, keepdim=True) == 1)
+        trumps = longest.maximum(self.jokers) if self.places > len(RANKS) else longest
+        spare = ((1 - longest) * self.worthless * rows.mine).amax((1, 2), keepdim=True)
+        return spare * rows.blocks["phase"][:, BURY : BURY + 1, None] * trumps
+
+    def with_rows(self, observation: Tensor) -> tuple[Inputs, Rows]:
+        sizes, plane = self.sizes, self.rows.plane
         rows: Rows = self.rows(observation)
-        trump, led = observation[:, layout["trump"]][:, :4], observation[:, layout["led"]]
+        trump, led = rows.blocks["trump"][:, :4], rows.blocks["led"]
         if sizes.has_draw:
-            led = led + rows.planes[:, :, self.rows.plane("offered")].sum(2)
-        pools = torch.stack([trump, led], 1)
-        mine, played = rows.planes[:, :, HAND], rows.planes[:, :, PLAYED : PLAYED + sizes.players]
-        roles = self._roles(rows, observation[:, layout["taker"]], trump)
-        leads = rows.planes[:, :, self.rows.plane("leads"), None]
+            led = led + rows.planes[:, :, plane("offered")].sum(2)
+        pools = torch.cat([trump, led], 1).unflatten(1, (2, 4))
+        roles, can_take, lengths = self._roles(rows, trump)
+        leads = rows.planes[:, :, plane("leads") : plane("leads") + 1]
         suits = [
-            nn.functional.embedding(rows.codes[:, :, :-1], self.channels).flatten(2),
+            look_up(self.channels, rows.codes[:, :, :-1]).flatten(2),
             rows.planes.flatten(2),
             pools.transpose(1, 2),
-            observation[:, layout["voids"]].unflatten(1, (-1, 4)).transpose(1, 2),
-            (played * leads).sum(3) / 2,
-            self.lengths(torch.stack([mine.sum(2), rows.unseen.sum(2)], 2)),
-            roles[:, :, 1].sum(2, keepdim=True),
+            rows.blocks["voids"].unflatten(1, (-1, 4)).transpose(1, 2),
+            (rows.played * leads).sum(3) / 2,
+            self.lengths(torch.cat([lengths, rows.unseen.sum(2, keepdim=True)], 2)),
+            can_take,
         ]
         jumps = observation[:, :0]
         if sizes.is_shelem:
-            bid = observation[:, layout["bid"]] * sizes.top_bid
+            bid = rows.blocks["bid"] * sizes.top_bid
             jumps = ((self.offers - (bid + 5).clamp(min=sizes.min_bid)) / 5).round()
-        table = self._table(observation)
+        table = self._table(observation, rows)
         return Inputs(_joined(suits), table, pools, roles, jumps, rows.slots, rows.order), rows
 
-    def _roles(self, rows: Rows, taker: Tensor, trump: Tensor) -> Tensor:
-        mine = rows.planes[:, :, HAND]
-        played = rows.planes[:, :, PLAYED : PLAYED + self.sizes.players]
-        best = rows.planes[:, :, self.rows.plane("table")] * (played * taker[:, None, :, None]).sum(
-            2
-        )
-        over = best.cumsum(2)
-        ruffs = trump[:, :, None] * (taker.sum(1)[:, None, None] - over[:, :, -1:])
+    def _roles(self, rows: Rows, trump: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The roles; and by suit, whether a card of mine takes the trick, and my length."""
+        mine, taker = rows.mine, rows.blocks["taker"].view(-1, 1, self.sizes.players, 1)
+        over = (rows.table * (rows.played * taker).sum(2)).cumsum(2)
+        ruffs = trump[:, :, None] * (taker.sum(2) - over[:, :, -1:])
         takes, rank = mine * (over + ruffs), mine.cumsum(2)
-        cheapest = takes * (takes.cumsum(2) == 1)
-        return torch.stack(
-            [takes, cheapest, mine * (rank == 1), mine * (rank == rank[:, :, -1:])], 2
-        )
+        cheapest, lengths = takes * (takes.cumsum(2) == 1), rank[:, :, -1:]
+        roles = torch.cat([takes, cheapest, mine * (rank == 1), mine * (rank == lengths)], 2)
+        return roles.unflatten(2, (ROLES, -1)), cheapest.sum(2, keepdim=True), lengths
 
-    def _table(self, observation: Tensor) -> Tensor:
-        sizes, layout = self.sizes, self.layout
-
-        def block(name: str) -> Tensor:
-            return observation[:, layout[name]]
-
-        def total(name: str) -> Tensor:
-            return block(name).sum(1, keepdim=True)
-
-        squashed, scale = block("needed"), sizes.score_scale
+    def _table(self, observation: Tensor, rows: Rows) -> Tensor:
+        sizes, blocks = self.sizes, rows.blocks
+        squashed, scale = blocks["needed"], sizes.score_scale
         needed = (squashed * scale / (1 - squashed.abs()).clamp(min=0.01)).clamp(max=self.farthest)
-        numbers = [total("hand"), total("table"), block("tricks") * sizes.hand_size]
-        numbers += self._points(observation, needed) if sizes.is_shelem else [needed]
+        numbers = [observation[:, self.layout[n]].sum(1, keepdim=True) for n in ("hand", "table")]
+        numbers += [blocks["tricks"] * sizes.hand_size]
+        numbers += self._points(observation, blocks, needed) if sizes.is_shelem else [needed]
         names = ("bids", "passed", "draws", "phase", "dealer", "hakem", "taker", "points", "bid")
-        parts = [block(name) for name in names if name in layout]
-        parts += [block("rules")[:, 1 : RULE_FLAGS[1]], self.numbers(torch.cat(numbers, 1))]
-        parts += [] if sizes.is_shelem else [block("trump")[:, 4:].sum(1, keepdim=True)]
-        later_flags = block("rules")[:, RULE_FLAGS[1] : RULE_FLAGS[self.feature_set]]
-        return _joined([_joined(parts), later_flags])
+        parts = [blocks[name] for name in names if name in blocks]
+        parts += [blocks["rules"][:, 1 : RULE_FLAGS[1]], self.numbers(torch.cat(numbers, 1))]
+        parts += [] if sizes.is_shelem else [blocks["trump"][:, 4:].sum(1, keepdim=True)]
+        if self.feature_set == 1:
+            return _joined(parts)
+        return _joined(parts, blocks["rules"][:, RULE_FLAGS[1] : RULE_FLAGS[self.feature_set]])
 
-    def _points(self, observation: Tensor, needed: Tensor) -> list[Tensor]:
+    def _points(
+        self, observation: Tensor, blocks: dict[str, Tensor], needed: Tensor
+    ) -> list[Tensor]:
         """Shelem's counts: what each team lacks for the match, and each side for the contract."""
-        layout, top = self.layout, self.sizes.top_bid
-        worth = torch.cat([self.rows.worth[:13].repeat(4), self.rows.worth[13:]])
-
-        def worth_of(name: str) -> Tensor:
-            return (observation[:, layout[name]] * worth).sum(1, keepdim=True)
-
-        hakem = observation[:, layout["hakem"]]
-        declares, buried = hakem[:, :2] + hakem[:, 2:], worth_of("buried")
-        points = observation[:, layout["points"]] * top + declares * (5 + buried)
-        bid = observation[:, layout["bid"]] * top
-        is_won = declares.sum(1, keepdim=True)
+        top, worth = (
+            self.sizes.top_bid,
+            torch.cat([self.rows.worth[:13].repeat(4), self.rows.worth[13:]]),
+        )
+        table, hand, buried = (
+            (observation[:, self.layout[name]] * worth).sum(1, keepdim=True)
+            for name in ("table", "hand", "buried")
+        )
+        declares = blocks["hakem"].unflatten(1, (2, 2)).sum(1)
+        points = blocks["points"] * top + declares * (5 + buried)
+        bid, is_won = blocks["bid"] * top, declares.sum(1, keepdim=True)
         lacking = is_won * (declares * bid + (1 - declares) * (top + 5 - bid) - points)
         lead = needed[:, 1:] - needed[:, :1]
-        return [needed - points, lead, lacking, worth_of("table"), worth_of("hand"), buried]
+        return [needed - points, lead, lacking, table, hand, buried]
 
     def hidden_cards(self, state: Tensor, rows: Rows) -> tuple[Tensor, Tensor]:
         """From `state()`: the critic's extra suit features, and each slot's owner or -1."""
@@ -173,7 +216,7 @@ class Features(nn.Module):
         owner = self.rows.to_slots(rows.unseen * (1 + (hands * seats).sum(2)), rows.slots)
         owners = owner[:, :, :-1].long() - 1
         by_slot = owners[:, :, None] == torch.arange(OWNERS, device=state.device)[:, None]
-        lengths = hands.sum(3, keepdim=True) > torch.arange(5, device=state.device)
+        lengths = hands.sum(3, keepdim=True) > torch.arange(HELD, device=state.device)
         parts = [by_slot.flatten(2).float(), lengths.flatten(2).float()]
         if sizes.has_draw:
             depth = (hidden[:, :, -1] * 42).round()
@@ -182,8 +225,8 @@ class Features(nn.Module):
         return _joined(parts), owners
 
 
-def _joined(parts: list[Tensor]) -> Tensor:
-    """Join along the last axis, padded to a multiple of 8, which matrix units need for speed."""
-    if short := -sum(part.shape[-1] for part in parts) % 8:
+def _joined(parts: list[Tensor], *later: Tensor) -> Tensor:
+    """Join along the last axis, padded with zeros to the alignment before any later parts."""
+    if short := -sum(part.shape[-1] for part in parts) % ALIGNMENT:
         parts = [*parts, parts[0].new_zeros(*parts[0].shape[:-1], short)]
-    return torch.cat(parts, -1)
+    return torch.cat([*parts, *later], -1)

@@ -2,23 +2,28 @@
 
 from dataclasses import dataclass
 
+import torch
 from torch import Tensor
+from torch.onnx.ops import symbolic
 
 from shelem_env.engine.drivers.batch import SHELEM_REWARD_UNIT
 from shelem_env.engine.encoding.observation import SCORE_SCALE
 from shelem_env.rules import Rules, rule_set
 
+OPSET = 18
+
 
 def look_up(table: Tensor, index: Tensor) -> Tensor:
-    """`table[index]`, in the form that onnxruntime runs several times as fast."""
-    if index.dim() == 1:
-        return table.index_select(0, index)
-    return table.expand(index.shape[0], -1).gather(1, index)
+    """`table[index]`, which torch would export as several operations."""
+    if not torch.onnx.is_in_onnx_export():
+        return table[index]
+    shape = (*index.shape, *table.shape[1:])
+    return symbolic("Gather", (table, index), dtype=table.dtype, shape=shape, version=OPSET)
 
 
 def pick(values: Tensor, index: Tensor) -> Tensor:
-    """`values[..., index]` for one fixed `index`, likewise."""
-    return values.gather(-1, index.expand(*values.shape[:-1], -1))
+    """`values[..., index]` for one fixed `index`."""
+    return values.index_select(-1, index)
 
 
 @dataclass(frozen=True)

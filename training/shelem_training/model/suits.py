@@ -25,8 +25,12 @@ STATUSES = 7
 
 
 class Rows(NamedTuple):
+    blocks: dict[str, Tensor]  # the observation's, after its planes of cards
     order: Tensor  # [batch]: one of ORDERS
     planes: Tensor  # [batch, 4, plane, place]: the observation's planes of cards
+    mine: Tensor  # [batch, 4, place]
+    table: Tensor  # [batch, 4, place]
+    played: Tensor  # [batch, 4, seat, place]
     unseen: Tensor  # [batch, 4, place]
     slots: Tensor  # [batch, 4, place]; one past the last slot for a card out of play
     codes: Tensor  # [batch, 4, slot + 1]: status + STATUSES * (points // 5)
@@ -38,7 +42,9 @@ class SuitRows(nn.Module):
     place_of: Tensor
     exists: Tensor
     worth: Tensor
+    worth_codes: Tensor
     order_ids: Tensor
+    next_slot: Tensor
     table_status: Tensor
 
     def __init__(self, rules: Rules) -> None:
@@ -46,7 +52,10 @@ class SuitRows(nn.Module):
         self.sizes = sizes = Sizes.of(rules)
         self.layout = layout = observation_layout(rules)
         last = next(n for n in ("draw_number", "widow", "table") if n in layout)
-        self.plane_count = layout[last].stop // sizes.cards
+        self.planes_end = layout[last].stop
+        self.widths = {
+            n: at.stop - at.start for n, at in layout.items() if at.stop > self.planes_end
+        }
         card_at = torch.zeros(ORDERS, 4, sizes.places, dtype=torch.long)
         exists = torch.zeros(ORDERS, 4, sizes.places)
         place_of = torch.zeros(ORDERS, sizes.cards, dtype=torch.long)
@@ -64,7 +73,9 @@ class SuitRows(nn.Module):
             "card_at": card_at.flatten(1),
             "place_of": place_of,
             "exists": exists,
+            "next_slot": torch.arange(1, sizes.places + 2).clamp(max=sizes.places),
             "worth": torch.tensor(worth).float() * sizes.is_shelem,
+            "worth_codes": torch.tensor(worth) // 5 * float(STATUSES),
             "order_ids": torch.arange(1.0, 1 + layout["trump"].stop - layout["trump"].start),
             "table_status": torch.arange(2.0, 2 + sizes.players)[:, None],
         }.items():
@@ -95,22 +106,25 @@ class SuitRows(nn.Module):
         return codes.new_zeros(codes.shape[0], 4, self.sizes.places + 1).scatter(2, slots, codes)
 
     def forward(self, observation: Tensor) -> Rows:
-        sizes, places = self.sizes, self.sizes.places
-        order = (observation[:, self.layout["trump"]] * self.order_ids).sum(1).long()
-        planes = self.to_rows(observation[:, : self.plane_count * sizes.cards], order)
+        sizes, places, widths = self.sizes, self.sizes.places, self.widths
+        cards, *rest = observation.split([self.planes_end, *widths.values()], 1)
+        blocks = dict(zip(widths, rest, strict=True))
+        order = (blocks["trump"] * self.order_ids).sum(1).long()
+        planes = self.to_rows(cards, order)
         mine, table = planes[:, :, HAND], planes[:, :, self.plane("table")]
         played = planes[:, :, PLAYED : PLAYED + sizes.players]
-        live = look_up(self.exists, order) - played.sum(2) + table
+        unseen = look_up(self.exists, order) - played.sum(2) - mine
         if "buried" in self.layout:
-            live = live - planes[:, :, self.plane("buried")]
-        unseen = live - mine - table
-        status = mine + table * (played * self.table_status).sum(2)
+            unseen = unseen - planes[:, :, self.plane("buried")]
+        live = unseen + mine + table
+        code = mine + table * (played * self.table_status).sum(2)
         if "offered" in self.layout:
             offered = planes[:, :, self.plane("offered")]
-            unseen, status = unseen - offered, status + (STATUSES - 1) * offered
-        code = (status + 2 * unseen + live * self.worth * (STATUSES / 5)).round()
+            unseen, code = unseen - offered, code + (STATUSES - 1) * offered
+        code = code + 2 * unseen
+        code = (code + live * self.worth_codes if sizes.is_shelem else code).long()
         below = live.cumsum(2)
-        slots = torch.where(live > 0, below[:, :, -1:] - below, places).long()
+        slots = (places + live * (below[:, :, -1:] - places - below)).long()
         codes = self.to_slots(code, slots)
-        followers = mine * (codes.gather(2, (slots + 1).clamp(max=places)) == code)
-        return Rows(order, planes, unseen, slots, codes.long(), followers)
+        followers = mine * (codes.gather(2, look_up(self.next_slot, slots)) == code)
+        return Rows(blocks, order, planes, mine, table, played, unseen, slots, codes, followers)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from shelem_env.engine.drivers import selfplay
+from shelem_env.engine.network.policy import DECISIVE
 from shelem_env.engine.rules.state import KNOWLEDGE
 from shelem_env.facts import masks_of, observations_of
 from shelem_env.formats.documents import MAX_RECORD_BYTES
@@ -14,7 +15,7 @@ from shelem_env.game import Game
 from shelem_env.rules import Rules
 
 from ..config import Config
-from ..model.network import Policy, log_policy
+from ..model.policy import BasePolicy, log_policy
 
 MAX_DECISIONS = 5_000_000
 """About 4 GB in memory."""
@@ -45,7 +46,7 @@ class Demonstrations:
         self.known, self.actions = np.frombuffer(known, KNOWLEDGE), np.array(actions, np.int64)
         selfplay.weakest_equals(self.known, self.actions)
 
-    def loss(self, policy: Policy, rng: np.random.Generator, device: torch.device) -> Tensor:
+    def loss(self, policy: BasePolicy, rng: np.random.Generator, device: torch.device) -> Tensor:
         """The cross-entropy of a random batch of the logged moves."""
         chosen = rng.integers(len(self.actions), size=BATCH)
         known = self.known[chosen]
@@ -54,7 +55,10 @@ class Demonstrations:
             torch.from_numpy(array).to(device)
             for array in (observations, masks_of(self.rules, known), self.actions[chosen])
         )
-        return torch.nn.functional.nll_loss(log_policy(policy(observation), mask > 0), action)
+        log_probs = log_policy(policy(observation), mask > 0).gather(1, action[:, None])
+        return -log_probs.clamp(
+            min=-DECISIVE / 2
+        ).mean()  # a move that is never offered teaches nothing
 
 
 def _game(line: bytes, config: Config) -> Game:

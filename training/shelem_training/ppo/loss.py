@@ -3,15 +3,19 @@
 import torch
 from torch import Tensor
 
+from shelem_env.engine.drivers.selfplay import SILLY
+from shelem_env.engine.network.hidden_cards import OWNERS
+
 from ..config import Config
-from ..model.features import OWNERS
-from ..model.network import MASKED, Networks, log_policy
+from ..model.network import Networks
+from ..model.policy import MASKED, Samples, inputs_of, log_policy
 from ..run.hardware import Hardware, Replayed
 from ..run.optimiser import Optimiser
-from .rollout import Samples, inputs_of
 from .subsampling import subsample
 
-METRICS = ("policy", "critic", "value", "holders", "teacher", "entropy", "kl", "clipped")
+METRICS = ("policy", "critic", "value", "holders", "teacher", "sense", "entropy", "kl", "clipped")
+MOST_SILLY = 0.99
+"""Bounds the pull away from silly moves, where the policy is sure of one or has no other."""
 
 
 def lambda_returns(values: Tensor, rewards: Tensor, done: Tensor, gae_lambda: float) -> Tensor:
@@ -56,35 +60,41 @@ class Learner:
         self.update = Replayed(self._update, enabled=hardware.replays and optimiser.ranks.size == 1)
 
     def _loss(self, batch: Samples, entropy: Tensor, teacher: Tensor) -> tuple[Tensor, Tensor]:
-        config, inputs = self.config, inputs_of(batch)
+        config = self.config
         with self.hardware.autocast():
-            logits, value, holders = self.networks.policy.heads(inputs)
-            values = self.networks.critic(inputs, batch["hidden_cards"], batch["seating"])
+            logits, value, holders = self.networks.policy.heads(batch)
+            values = self.networks.critic(inputs_of(batch), batch["hidden_cards"], batch["seating"])
         weight = batch["weight"][:, None, None]
         own = batch["weight"] * batch["is_learner"] / batch["is_learner"].sum().clamp(min=1)
-        log_probs = log_policy(logits, batch["mask"])
+        log_probs = log_policy(logits, batch["mask"] > 0)
         change = log_probs.gather(1, batch["action"][:, None])[:, 0] - batch["log_prob"]
         change = (change * batch["is_learner"]).clamp(max=5)
         ratio, advantage = change.exp(), batch["advantage"]
         bounded = ratio.clamp(1 - config.clip, 1 + config.clip)
-        is_owner = batch["owners"][:, :, None] == torch.arange(OWNERS, device=own.device)[:, None]
-        owned = is_owner * weight[..., None]
+        probabilities = log_probs.exp()
         taught = log_probs.gather(1, batch["teacher"][:, None])[:, 0]
-        terms = {
+        terms = dict.fromkeys(METRICS, own.new_zeros(())) | {
             "policy": -(own * torch.minimum(ratio * advantage, bounded * advantage)).sum(),
             "critic": (weight * (values - batch["returns"]).square()).mean(),
-            "value": (own * (value - batch["returns"][:, 1, 0]).square()).sum(),
-            "holders": -(holders.log_softmax(2) * owned).sum() / owned.sum().clamp(min=1),
             "teacher": -(own * taught * (taught > MASKED / 100) * (teacher > 0)).sum(),
-            "entropy": -(own * (log_probs.exp() * log_probs).sum(1)).sum(),
+            "entropy": -(own * (probabilities * log_probs).sum(1)).sum(),
             "kl": (own * (ratio - 1 - change)).sum(),
             "clipped": (own * (ratio != bounded)).sum(),
         }
+        if config.sense:
+            silly = (probabilities * (batch["mask"] == SILLY)).sum(1)
+            terms["sense"] = -(own * (1 - MOST_SILLY * silly).log()).sum()
+        if value is not None and holders is not None:
+            owners = torch.arange(OWNERS, device=own.device)[:, None]
+            owned = (batch["owners"][:, :, None] == owners) * weight[..., None]
+            terms["value"] = (own * (value - batch["returns"][:, 1, 0]).square()).sum()
+            terms["holders"] = -(holders.log_softmax(2) * owned).sum() / owned.sum().clamp(min=1)
         loss = (
             terms["policy"]
             + terms["critic"]
             + config.value_weight * terms["value"]
             + config.holders_weight * terms["holders"]
+            + config.sense * terms["sense"]
             - entropy * terms["entropy"]
             + teacher * terms["teacher"]
         )
@@ -104,6 +114,7 @@ class Learner:
         returns = lambda_returns(values, rewards, done, self.config.gae_lambda)
         returns = rotated(returns, batch["team"][:-1]).flatten(0, 1)
         advantage = returns[:, 0, 0] - batch["values"][:-1, :, 0, 0].flatten()
+        explained = 1 - advantage.var() / returns[:, 0, 0].var().clamp(min=1e-12)
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-6)
         updates = max(1, int(len(advantage) * self.config.learn_share) // len(self.chosen))
         order, weight = subsample(advantage, updates * len(self.chosen))
@@ -121,4 +132,5 @@ class Learner:
             self.update()
         if not (self.sums.sum() + self.optimiser.weights.sum()).isfinite():
             raise FloatingPointError("the loss is not finite")
-        return {f"loss/{n}": x / updates for n, x in zip(METRICS, self.sums.tolist(), strict=True)}
+        means = dict(zip(METRICS, (self.sums / updates).tolist(), strict=True))
+        return {f"loss/{n}": x for n, x in means.items()} | {"explained_variance": float(explained)}

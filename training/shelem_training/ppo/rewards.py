@@ -5,9 +5,11 @@ import torch
 from numpy.typing import NDArray
 
 from shelem_env.engine.rules.match import margins
-from shelem_env.engine.rules.state import Records
+from shelem_env.engine.rules.state import Doubles, Records
+from shelem_env.errors import quote
 
 from ..config import Config
+from ..hooks import Hands, Reward, users_code
 from ..model.sizes import Sizes
 from ..run.ranks import Ranks
 from .win_chance import chances_for
@@ -18,8 +20,30 @@ MARGIN_SPREAD = {"shelem": 0.8, "hokm": 1.1}
 """The usual spread of a hand's margin, in units of reward: gains are put on the same scale."""
 
 
+def _shaped(reward: Reward, hands: Records, built_in: Doubles) -> Doubles:
+    """What a user's function makes of the built-in reward."""
+    by_team = (
+        hands[name][:, : built_in.shape[1]] for name in ("result", "totals", "tricks", "points")
+    )
+    arrays = built_in.astype(np.float32), *by_team, hands["hakem"], hands["bid"]
+    with users_code("reward"):
+        given = reward(Hands(*map(np.array, arrays)))
+    shaped, wanted = (
+        np.asarray(given),
+        f"reward must give [hands, teams] numbers, here {list(built_in.shape)}",
+    )
+    if shaped.dtype.kind not in "biuf":
+        raise ValueError(f"{wanted}, not {quote(given)}.")
+    if shaped.shape != built_in.shape:
+        raise ValueError(f"{wanted}, but it gave {list(shaped.shape)}.")
+    if not (is_finite := np.abs(shaped, dtype=np.float64) <= np.finfo(np.float32).max).all():
+        raise ValueError(f"reward must give finite numbers, but it gave {shaped[~is_finite][0]}.")
+    return shaped.astype(np.float64)
+
+
 class Rewards:
-    def __init__(self, config: Config, ranks: Ranks) -> None:
+    def __init__(self, config: Config, ranks: Ranks, reward: Reward | None = None) -> None:
+        self.reward = reward
         self.match_weight, self.ranks, self.game = config.match_weight, ranks, config.game
         self.sizes, self.chances = Sizes.of(config.game_rules), chances_for(config.game_rules)
         self.counts = np.zeros_like(self.chances.counts)
@@ -35,6 +59,8 @@ class Rewards:
             gains = self.chances.gains(hands)
             gains /= (np.abs(gains).max(1, keepdims=True) / LARGEST_GAIN).clip(min=1)
             objective = points + self.match_weight * (gains * MARGIN_SPREAD[self.game] - points)
+        if self.reward and len(hands):
+            objective = _shaped(self.reward, hands, objective)
         rewards = np.zeros((*outcomes.shape, 2, teams), np.float32)
         rewards[is_done] = np.stack([objective, points], 1)
         return rewards

@@ -2,37 +2,59 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from shelem_env.engine.drivers import selfplay
+from shelem_env.engine.network.features import (
+    FARTHEST,
+    Inputs,
+    feature_widths,
+    new_inputs,
+    table_ramps,
+)
+from shelem_env.engine.network.hidden_cards import hidden_width
 from shelem_env.engine.rules.constants import NONE
-from shelem_env.engine.rules.state import RULE_SET, Records
-from shelem_env.formats.layout import state_size
+from shelem_env.engine.rules.state import RULE_SET, Integers, Records
+from shelem_env.formats.layout import observation_size
 from shelem_env.game import new_tables
 from shelem_env.rules import rule_set
 
 from ..config import Config
-from ..model.features import FARTHEST, Inputs
-from ..model.network import Networks, log_policy
+from ..model.network import Networks
+from ..model.policy import Samples, inputs_of, log_policy
 from ..run.hardware import Hardware, Replayed
 from .league import League
-
-Samples = dict[str, Tensor]
-
-
-def inputs_of(batch: Samples) -> Inputs:
-    return Inputs(*(batch[name] for name in Inputs._fields))
 
 
 def _plan(config: Config) -> Records:
     plan = np.zeros(1, selfplay.PLAN)
     for name in ("house_rule_share", "score_share", "odd_call_share"):
         plan[name] = getattr(config, name) * selfplay.PARTS
-    plan["farthest"], plan["teach"] = FARTHEST[config.game], True
+    plan["farthest"] = FARTHEST[rule_set(config.game_rules)["game"][0]]
+    plan["teach"], plan["has_sense"] = True, config.sense > 0
     return plan
+
+
+def new_buffers(config: Config, count: int) -> dict[str, NDArray[Any]]:
+    """By name: the arrays of `Inputs` and `Decisions`, for the kernel to fill."""
+    rules = config.widest_rules
+    record = rule_set(rules)[0]
+    inputs = new_inputs(record, count, *feature_widths(record))
+    decisions = selfplay.Decisions(
+        hidden_cards=np.zeros((count, 4, hidden_width(record)), np.float32),
+        owners=np.zeros(inputs.slots.shape, np.int8),
+        seating=np.zeros((count, selfplay.SEATING_FEATURES), np.float32),
+        mask=np.zeros((count, rules.num_actions), np.int8),
+        team=np.zeros(count, np.int64),
+        teacher=np.zeros(count, np.int64),
+        observation=np.zeros((count, observation_size(rules) if config.network else 0), np.float32),
+    )
+    return inputs._asdict() | decisions._asdict()
 
 
 class Rollout:
@@ -45,16 +67,25 @@ class Rollout:
         self.networks, self.league, self.hardware = networks, league, hardware
         self.steps, self.plan, self.states = config.steps, _plan(config), new_tables(rules, count)
         self.rule_sets = np.concatenate([rule_set(r) for r in config.drawn_rules], dtype=RULE_SET)
+        self.ramps = table_ramps(rule_set(rules)[0])
         self.tables = np.zeros(count, selfplay.TRAINING_TABLE)
         self.tables["players"] = league.players
         self.tables["seed"] = np.random.default_rng(seed).integers(2**63, size=count)
         self.outcomes = np.zeros((config.steps, count), selfplay.FINISHED_HAND)
-        width, pinned = state_size(rules) + selfplay.EXTRAS, hardware.is_cuda
-        self.written = (
-            torch.zeros(count, width, pin_memory=pinned),
-            torch.zeros(count, rules.num_actions, dtype=torch.int8, pin_memory=pinned),
-        )
-        self.read = [tensor.to(hardware.device) for tensor in self.written]
+        written = {name: torch.from_numpy(x) for name, x in new_buffers(config, count).items()}
+        self.written = {n: x.pin_memory() if hardware.is_cuda else x for n, x in written.items()}
+        self.arrays = {name: x.numpy() for name, x in self.written.items()}
+        self.written["table"] = self.written["table"][:, : networks.policy.features.table_width]
+        self.read = {
+            name: torch.empty(
+                x.shape,
+                dtype=hardware.dtype
+                if x.is_floating_point() and name != "observation"
+                else x.dtype,
+                device=hardware.device,
+            )
+            for name, x in self.written.items()
+        }
         edges = np.linspace(0, count, config.threads + 1, dtype=int)
         self.runs = [slice(start, stop) for start, stop in pairwise(edges)]
         self.pool = ThreadPoolExecutor(config.threads)
@@ -64,52 +95,43 @@ class Rollout:
         self.decide_and_store = Replayed(self._decide_and_store, enabled=hardware.replays)
         self._step(np.full(count, NONE), self.outcomes[0])
 
-    def _step(self, actions: np.ndarray, outcomes: Records) -> None:
-        arrays = self.states, self.tables, actions, *(t.numpy() for t in self.written), outcomes
-
+    def _step(self, actions: Integers, outcomes: Records) -> None:
         def step(run: slice) -> None:
-            selfplay.step_tables(self.plan, self.rule_sets, *(array[run] for array in arrays))
+            inputs, decisions = (
+                kind(*(self.arrays[name][run] for name in kind._fields))
+                for kind in (Inputs, selfplay.Decisions)
+            )
+            fixed = self.plan, self.rule_sets, self.ramps
+            tables = self.states[run], self.tables[run], actions[run]
+            selfplay.step_tables(*fixed, *tables, inputs, decisions, outcomes[run])  # type: ignore[arg-type]
 
         list((self.pool.map if len(self.runs) > 1 else map)(step, self.runs))
-        if self.hardware.is_cuda:
-            for read, written in zip(self.read, self.written, strict=True):
-                read.copy_(written, non_blocking=True)
+        for name, written in self.written.items():
+            self.read[name].copy_(written, non_blocking=True)
 
-    def _decide(self, decisions: Tensor, masks: Tensor, noise: Tensor) -> Samples:
-        policy, dtype, past = self.networks.policy, self.hardware.dtype, self.league.past_tables
-        state, extras = decisions[:, : -selfplay.EXTRAS], decisions[:, -selfplay.EXTRAS :]
-        inputs, rows = policy.features(state)
-        hidden_cards, owners = policy.features.hidden_cards(state, rows)
-        batch = dict(zip(Inputs._fields, inputs, strict=True))
-        batch["hidden_cards"], batch["seating"] = hidden_cards, extras[:, selfplay.SEATING :]
-        batch = {name: x.to(dtype) if x.is_floating_point() else x for name, x in batch.items()}
-        inputs, is_learner = inputs_of(batch), extras[:, selfplay.SEATING] == 0
+    def _decide(self, read: Samples, noise: Tensor) -> Samples:
+        past, is_learner = self.league.past_tables, read["seating"][:, 0] == 0
         with self.hardware.autocast():
-            logits = policy.heads(inputs).logits
-            values = self.networks.critic(inputs, batch["hidden_cards"], batch["seating"])
+            logits = self.networks.policy.heads(read).logits
+            values = self.networks.critic(inputs_of(read), read["hidden_cards"], read["seating"])
             if past:
-                older = self.league.past.policy.heads(Inputs(*(x[:past] for x in inputs))).logits
+                older = self.league.past.policy.heads({n: x[:past] for n, x in read.items()}).logits
                 mixed = torch.where(is_learner[:past, None], logits[:past], older)
                 logits = torch.cat([mixed, logits[past:]])
-        mask = masks > 0
-        log_probs = log_policy(logits, mask)
+        log_probs = log_policy(logits, read["mask"] > 0)
         action = (log_probs - (-noise.clamp(1e-20, 1 - 1e-7).log()).log()).argmax(1)
+        log_prob = log_probs.gather(1, action[:, None])[:, 0]
         return {
-            **batch,
-            "owners": owners.to(torch.int8),
-            "mask": mask,
             "action": action,
-            "log_prob": log_probs.gather(1, action[:, None])[:, 0],
+            "log_prob": log_prob,
             "values": values,
-            "team": extras[:, selfplay.SEAT].long() % policy.sizes.teams,
-            "teacher": extras[:, selfplay.TEACHER].long(),
             "is_learner": is_learner.float(),
         }
 
     @torch.no_grad()
     def _decide_and_store(self) -> Tensor:
-        decisions, masks = self.read
-        step = self.decide(decisions, masks, torch.rand(masks.shape, device=masks.device))
+        noise = torch.rand(self.read["mask"].shape, device=self.hardware.device)
+        step = self.read | self.decide(self.read, noise)
         if not self.batch:
             self.batch = {n: x.new_zeros(self.steps + 1, *x.shape) for n, x in step.items()}
         for name, values in step.items():
@@ -129,7 +151,7 @@ class Rollout:
             chosen = self.decide_and_store()
             if time < self.steps:
                 actions = chosen.cpu().numpy()
-                if not self.written[1].numpy()[np.arange(len(actions)), actions].all():
+                if not self.arrays["mask"][np.arange(len(actions)), actions].all():
                     raise FloatingPointError("the policy's output is not finite")
                 self.league.move_guests(self.states, actions)
                 self._step(actions, self.outcomes[time])

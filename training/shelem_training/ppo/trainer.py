@@ -1,11 +1,15 @@
 """The self-play loop, as one rank runs it."""
 
-from threading import Event
+from collections.abc import Iterator
+from dataclasses import replace
 
 import torch
 
+from shelem_env.engine.rules.constants import MAX_ACTIONS
+
 from ..checkpoint import Checkpoint
 from ..config import Config
+from ..hooks import NO_HOOKS, Hooks, Reward
 from ..run.hardware import Hardware
 from ..run.life import WARM_UP_BATCHES, Annealed, BaseTrainer
 from ..run.ranks import Ranks
@@ -20,26 +24,46 @@ IMITATION_RATE = 3e-3
 
 class Trainer(BaseTrainer):
     def __init__(
-        self, config: Config, hardware: Hardware, ranks: Ranks, init: Checkpoint | None
+        self,
+        config: Config,
+        hardware: Hardware,
+        ranks: Ranks,
+        init: Checkpoint | None,
+        hooks: Hooks = NO_HOOKS,
     ) -> None:
         tables = config.tables // ranks.size
         minibatch = min(config.minibatch // ranks.size, tables * config.steps)
         if minibatch <= 1:
             raise ValueError(f"tables or minibatch is too small for {ranks.size} processes.")
-        super().__init__(config, hardware, ranks, init)
-        self.league, self.rewards = League(config, tables, self.past), Rewards(config, ranks)
+        super().__init__(config, hardware, ranks, init, hooks.network)
+        self.league = League(config, tables, self.past)
+        self.rewards = Rewards(config, ranks, hooks.reward)
         self.learner = Learner(config, self.networks, self.optimiser, hardware, minibatch)
         self.demonstrations = Demonstrations(config) if config.records else None
+        if hooks.reward:
+            self._try_out(hooks.reward)
 
-    def start(self, stop: Event) -> None:
-        """Imitate the records, if there are any and no step has been taken yet. Then deal."""
-        if self.demonstrations and not self.optimiser.state["steps"]:
+    def _try_out(self, reward: Reward) -> None:
+        """Put a few hands through a user's reward, so that a fault shows before the run begins."""
+        alone = {"steps": MAX_ACTIONS, "compile": False, "opponents": [], "partners": []}
+        config, hardware = (
+            self.config.model_copy(update=alone),
+            replace(self.hardware, replays=False),
+        )
+        rollout = Rollout(config, self.networks, League(config, 5, self.past), hardware, seed=0)
+        rollout.collect(teach=False)
+        Rewards(config, self.ranks, reward).of(rollout.outcomes)
+
+    def warm_up(self) -> Iterator[None]:
+        """Imitate the records, from the step that was reached."""
+        if self.demonstrations:
             moves = self.config.record_epochs * len(self.demonstrations.actions)
             steps = -(-moves // (BATCH * self.ranks.size))
-            for step in range(steps):
-                if self.ranks.sum(torch.tensor(int(stop.is_set()))):
-                    raise KeyboardInterrupt
+            for step in range(int(self.optimiser.state["steps"]), steps):
                 self._imitate(self.demonstrations, IMITATION_RATE * (1 - step / steps))
+                yield
+
+    def start(self) -> None:
         seed = int(self.rng.integers(2**62))
         self.rollout = Rollout(self.config, self.networks, self.league, self.hardware, seed)
 

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.signal import fftconvolve
 
+from shelem_env.engine.network.features import FARTHEST
+from shelem_env.engine.rules.constants import HOKM, SHELEM
 from shelem_env.engine.rules.state import Doubles, Records
 from shelem_env.rules import Rules
-
-from ..model.features import FARTHEST
 
 LEAST_SPREAD = 2e-4
 """Where a hand moves the chance by less, the match is decided and points alone matter."""
@@ -24,7 +24,7 @@ LEAST_SPREAD = 2e-4
 class ShelemChances:
     """Indexed by what each team needs, in fives, from `-REACH`."""
 
-    REACH, TOP = 80, FARTHEST["shelem"] // 5 + 80
+    REACH, TOP = 80, FARTHEST[SHELEM] // 5 + 80
 
     def __init__(self) -> None:
         self.counts = np.zeros((2 * self.REACH + 1,) * 2)
@@ -65,7 +65,7 @@ class ShelemChances:
 class HokmChances:
     """Indexed by the hakem's team and then what each team needs; gives each team's chance."""
 
-    TOP = FARTHEST["hokm"]
+    TOP = FARTHEST[HOKM]
 
     def __init__(self, teams: int) -> None:
         self.teams = teams

@@ -1,9 +1,12 @@
 """The picture of a run's learning curve."""
 
+import io
 from pathlib import Path
 
 import numpy as np
 from matplotlib.figure import Figure
+
+from shelem_env.formats.files import write_whole
 
 from ..config import Config
 
@@ -21,4 +24,5 @@ def draw_curve(entries: list[dict[str, float]], config: Config, path: Path) -> N
     axes.set(xlabel="Decisions (millions)", ylabel="Points a hand")
     axes.set_title(f"{config.game.title()} against {config.eval_opponent}", parse_math=False)
     axes.legend(loc="lower right")
-    figure.savefig(path, dpi=120)
+    figure.savefig(picture := io.BytesIO(), format="png", dpi=120)
+    write_whole(path, picture.getvalue())

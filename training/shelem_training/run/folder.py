@@ -1,6 +1,7 @@
 """A run's folder: its checkpoints, logs, progress bar and final model."""
 
 import json
+import math
 import signal
 import sys
 import threading
@@ -8,7 +9,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 from rich.console import Console
@@ -18,18 +19,30 @@ from torch.utils.tensorboard import SummaryWriter
 
 from shelem_env.bots.neural import NeuralBot
 from shelem_env.evaluation import evaluate
+from shelem_env.evaluation.duplicate import Evaluation
 from shelem_env.formats.files import write_whole
 
-from ..checkpoint import Checkpoint, DamagedError, Progress
+from ..checkpoint import Checkpoint, DamagedError, Progress, has_diverged
 from ..config import Config
 from ..export.live_model import LiveModel
 from ..export.writer import export_checkpoint
+from ..hooks import Callback, MakeNetwork, users_code
 from .curve import draw_curve
 
 RUN_FORMAT = 1
 CURVE_SEED, FINAL_SEED = 2**40, 2**41
 """Added to the run's seed for its two evaluations, which so stay off a user's usual seeds."""
-FIXED_KEYS = ("game", "trainer", "features", "policy", "critic")
+MARKER = ".shelem-run"
+"""Marks a folder as a run's, and holds what the config file said when the run last started."""
+
+
+class Finished(NamedTuple):
+    """A run that has ended."""
+
+    policy: Path  # of policy.onnx
+    result: Evaluation  # its final one
+    opponent: str
+    decisions: int
 
 
 class Run:
@@ -40,12 +53,13 @@ class Run:
         self._task = bar.add_task("starting", total=1.0)
         self._saved_at = time.monotonic()
         self.resumed: Checkpoint | None = None
+        self.callback: Callback | None = None
 
     @classmethod
     @contextmanager
     def open(cls, folder: Path, config: Config, *, resume: bool) -> Iterator["Run"]:
         """Claim a folder. With `resume`, `resumed` is its last whole checkpoint, if it has one."""
-        marker = folder / ".shelem-run"
+        marker = folder / MARKER
         if not marker.exists() and folder.exists() and any(folder.iterdir()):
             raise ValueError(f"{folder} holds other files. Choose another folder with --out.")
         if not resume and _checkpoints(folder):
@@ -60,7 +74,7 @@ class Run:
                 stack.enter_context(FileLock(folder / ".lock", timeout=0))
             except Timeout:
                 raise ValueError(f"another process is training in {folder}.") from None
-            resumed = _last_whole(folder, config)
+            resumed = last_whole(folder, set_aside=True)
             done = resumed.progress.decisions if resumed else 0
             (folder / "checkpoints").mkdir(exist_ok=True)
             writer = stack.enter_context(SummaryWriter(folder / "tensorboard", purge_step=done + 1))
@@ -68,26 +82,30 @@ class Run:
                 folder, config, stack.enter_context(Bar(console=Console(stderr=True))), writer
             )
             run.resumed = resumed
-            run._rewind_log(done)
+            run._write_log(
+                [entry for entry in run._logged() if done and entry["decisions"] <= done]
+            )
             yield run
 
     def _logged(self) -> list[dict[str, float]]:
-        path = self.folder / "metrics.jsonl"
-        lines = path.read_text().splitlines() if path.exists() else []
-        return [json.loads(line) for line in lines]
+        """The log's entries. A line that is blank or cut short costs only itself."""
+        path, entries = self.folder / "metrics.jsonl", []
+        for line in path.read_bytes().splitlines() if path.exists() else ():
+            with suppress(ValueError, TypeError, KeyError):
+                entry = json.loads(line)
+                if math.isfinite(entry["decisions"] + entry["eval/score"] + entry["eval/margin"]):
+                    entries.append(entry)
+        return entries
 
     def _write_log(self, entries: list[dict[str, float]]) -> None:
         text = "".join(json.dumps(entry) + "\n" for entry in entries)
         write_whole(self.folder / "metrics.jsonl", text.encode())
 
-    def _rewind_log(self, decisions: int) -> None:
-        self._write_log([entry for entry in self._logged() if entry["decisions"] <= decisions])
-
     def show(self, progress: Progress) -> None:
         self._bar.update(self._task, completed=progress.share(self.config))
 
-    def log(self, progress: Progress, metrics: Mapping[str, float], policy: nn.Module) -> None:
-        """Score a module from observations to logits, and record that beside the metrics."""
+    def log(self, progress: Progress, metrics: Mapping[str, float], policy: nn.Module) -> bool:
+        """Score a policy, record that beside the metrics, and say whether the run may go on."""
         config = self.config
         result = evaluate(
             config.game_rules,
@@ -106,25 +124,28 @@ class Run:
         self._bar.update(self._task, description=score)
         if not self._bar.console.is_terminal:
             print(f"{progress.share(config):4.0%}  {score}", file=sys.stderr, flush=True)
+        with users_code("callback"):
+            answer = self.callback(entry) if self.callback else None
+            return answer is None or bool(answer)
 
     def is_save_due(self) -> bool:
         return time.monotonic() - self._saved_at >= self.config.checkpoint_seconds
 
     def save(self, progress: Progress, tensors: Mapping[str, Tensor]) -> None:
-        if not all(tensor.isfinite().all() for tensor in tensors.values()):
-            raise FloatingPointError("a weight is not finite")
+        if has_diverged(tensors):
+            raise FloatingPointError("the weights have diverged")
         path = self.folder / "checkpoints" / f"{progress.decisions:012}.safetensors"
         Checkpoint(self.config, progress, tensors).save(path)
         for old in _checkpoints(self.folder)[: -self.config.keep_checkpoints]:
             old.unlink()
         self._saved_at = time.monotonic()
 
-    def finish(self, progress: Progress) -> dict[str, Any]:
+    def finish(self, progress: Progress, network: MakeNetwork | None) -> Finished:
         """Export the last checkpoint, evaluate that file on fresh deals, and draw the curve."""
         config, model = self.config, self.folder / "policy.onnx"
         self._bar.update(self._task, description="exporting", completed=1.0)
         draw_curve(self._logged(), config, self.folder / "curve.png")
-        export_checkpoint(last_checkpoint(self.folder), model)
+        export_checkpoint(_checkpoints(self.folder)[-1], model, network)
         result = evaluate(
             config.game_rules,
             model,
@@ -144,41 +165,27 @@ class Run:
         }
         write_whole(self.folder / "result.json", json.dumps(summary, indent=2).encode() + b"\n")
         self._bar.update(self._task, description="done")
-        return summary
+        return Finished(model, result, config.eval_opponent, progress.decisions)
 
 
 def _checkpoints(folder: Path) -> list[Path]:
     return sorted(folder.glob("checkpoints/[0-9]*.safetensors"))
 
 
-def feature_set_of(folder: Path) -> int | None:
-    """That of the run in a folder, if there is one."""
-    for path in _checkpoints(folder):
-        with suppress(DamagedError, FileNotFoundError):
-            return Checkpoint.load(path).config.features
-    return None
-
-
-def last_checkpoint(folder: Path) -> Path:
-    if not (paths := _checkpoints(folder)):
-        raise ValueError(f"{folder} is not a run's folder: it has no checkpoints.")
-    return paths[-1]
-
-
-def _last_whole(folder: Path, config: Config) -> Checkpoint | None:
+def last_whole(folder: Path, *, set_aside: bool = False) -> Checkpoint | None:
+    """The last checkpoint that training can go on from. `set_aside` renames any later ones."""
     paths = _checkpoints(folder)
     for place, path in reversed(list(enumerate(paths))):
         try:
             checkpoint = Checkpoint.load(path)
+            if has_diverged(checkpoint.tensors):
+                raise DamagedError(f"the weights in {path} have diverged.")
         except DamagedError as error:
-            print(f"Skipping a checkpoint: {error}", file=sys.stderr)
+            if set_aside:
+                print(f"Skipping a checkpoint: {error}", file=sys.stderr)
             continue
-        for key in FIXED_KEYS:
-            before, now = getattr(checkpoint.config, key), getattr(config, key)
-            if before != now:
-                raise ValueError(f"cannot resume with {key} {now}: the run has {before}.")
-        for damaged in paths[place + 1 :]:
-            damaged.rename(damaged.with_suffix(".damaged"))
+        for damaged in paths[place + 1 :] if set_aside else ():
+            damaged.replace(damaged.with_suffix(".damaged"))
         return checkpoint
     if paths:
         raise ValueError(f"{folder} has no whole checkpoint. Start again with another --out.")

@@ -2,7 +2,10 @@
 
 import random
 import time
+import zlib
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import astuple
 from threading import Event
 from typing import NamedTuple
 
@@ -10,11 +13,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..checkpoint import Checkpoint, Progress, named
+from ..checkpoint import Checkpoint, Progress, has_diverged, named
 from ..config import Config
+from ..hooks import MakeNetwork, is_users_fault
 from ..model.network import Networks
 from .folder import Run
 from .hardware import Hardware
+from .memory import check_memory
 from .optimiser import Optimiser
 from .past import Past
 from .ranks import Ranks
@@ -36,20 +41,30 @@ class BaseTrainer(ABC):
     """One rank of a run. Building it checks the config's bots and `init`, and writes nothing."""
 
     def __init__(
-        self, config: Config, hardware: Hardware, ranks: Ranks, init: Checkpoint | None
+        self,
+        config: Config,
+        hardware: Hardware,
+        ranks: Ranks,
+        init: Checkpoint | None,
+        network: MakeNetwork | None = None,
     ) -> None:
+        check_memory(config, hardware, ranks.size)
         self.config, self.hardware, self.ranks = config, hardware, ranks
         torch.set_num_threads(config.threads)
         torch.manual_seed(config.seed)
-        self.networks = Networks(config).to(hardware.device)
+        self.networks = Networks(config, network).to(hardware.device)
         if init:
             init.widened(self._weights()).restore(self._weights())
         self.optimiser = Optimiser(self.networks, config.weight_decay, hardware, ranks)
         self.past = Past(self.networks.policy, random.Random(config.seed + ranks.rank))
         self.progress, self.batches = Progress(), 0
 
+    def warm_up(self) -> Iterator[None]:
+        """Learn what comes before self-play, yielding wherever the run may be saved and stopped."""
+        yield from ()
+
     @abstractmethod
-    def start(self, stop: Event) -> None:
+    def start(self) -> None:
         """Get ready for the first batch, once the weights and `rng` are settled."""
 
     @abstractmethod
@@ -72,8 +87,15 @@ class BaseTrainer(ABC):
         if run and run.resumed:
             run.resumed.restore(self.tensors())
             self.progress = run.resumed.progress
-        done = torch.tensor([self.progress.decisions, self.progress.seconds], dtype=torch.float64)
-        self.ranks.share([self.optimiser.weights, *self.optimiser.state.values(), done])
+        settings = zlib.crc32(self.config.model_dump_json().encode())
+        done = torch.tensor([*astuple(self.progress), settings], dtype=torch.float64)
+        self.ranks.share([done])
+        if self.ranks.any(int(done[2]) != settings):
+            raise ValueError(
+                "the ranks have different settings. Give each the same config and --set values, "
+                "and to resume, the same run folder."
+            )
+        self.ranks.share(self.tensors().values())
         self.progress = Progress(int(done[0]), float(done[1]))
         self.rng = np.random.default_rng([self.config.seed, self.ranks.rank, int(done[0])])
         torch.manual_seed(int(self.rng.integers(2**62)))
@@ -88,15 +110,41 @@ class BaseTrainer(ABC):
 
     def train(self, run: Run | None, stop: Event) -> bool:
         """Train until done, or until any rank's `stop` is set; say which. The writer has `run`."""
-        config, ranks, policy = self.config, self.ranks, self.networks.policy
         self._agree(run)
-        self.past.remember(policy)
-        self.start(stop)
-        progress, is_stopped, clock = self.progress, False, time.monotonic()
-        if run and not run.resumed:
-            run.save(progress, self.tensors())
-            run.log(progress, {}, policy)
-        while (share := progress.share(config)) < 1 and not is_stopped:
+        try:
+            is_done = self._begin(run, stop) and self._self_play(run, stop)
+        except Exception as error:
+            if run and is_users_fault(error) and not has_diverged(self.tensors()):
+                run.save(self.progress, self.tensors())
+            raise
+        if run:
+            run.save(self.progress, self.tensors())
+        return is_done
+
+    def _begin(self, run: Run | None, stop: Event) -> bool:
+        for _ in () if self.progress.decisions else self.warm_up():
+            if self.ranks.any(stop.is_set()):
+                return False
+            if run and run.is_save_due():
+                run.save(self.progress, self.tensors())
+        self.past.remember(self.networks.policy)
+        self.start()
+        return True
+
+    def _log(self, run: Run | None, metrics: dict[str, float]) -> bool:
+        """Score and log the policy, and say whether the user's callback lets the run go on."""
+        return not self.ranks.any(
+            bool(run and not run.log(self.progress, metrics, self.networks.policy))
+        )
+
+    def _self_play(self, run: Run | None, stop: Event) -> bool:
+        config, ranks, progress = self.config, self.ranks, self.progress
+        goes_on, is_stopped, clock = True, False, time.monotonic()
+        if not progress.decisions:
+            if run:
+                run.save(progress, self.tensors())
+            goes_on = self._log(run, {})
+        while goes_on and (share := progress.share(config)) < 1 and not is_stopped:
             self.batches += 1
             now = self._annealed(share)
             metrics = self.learn_batch(now)
@@ -107,15 +155,12 @@ class BaseTrainer(ABC):
             progress.decisions += config.tables // ranks.size * ranks.size * config.steps
             progress.seconds += seconds
             if int(progress.share(config) * REPORTS) > int(share * REPORTS):
-                self.past.remember(policy)
-                metrics |= self.report() | {"learning_rate": now.learning_rate}
-                if run:
-                    speed = progress.decisions / max(progress.seconds, 1e-3)
-                    run.log(progress, metrics | {"speed": speed}, policy)
+                self.past.remember(self.networks.policy)
+                speed = progress.decisions / max(progress.seconds, 1e-3)
+                metrics |= self.report() | {"learning_rate": now.learning_rate, "speed": speed}
+                goes_on = self._log(run, metrics)
             if run:
                 run.show(progress)
                 if run.is_save_due():
                     run.save(progress, self.tensors())
-        if run:
-            run.save(progress, self.tensors())
-        return progress.share(config) >= 1
+        return progress.share(config) >= 1 or not goes_on

@@ -16,6 +16,7 @@ MOMENTUM, SQUARES_DECAY = 0.9, 0.99
 ADAM_RATE = 0.3
 """Adam's learning rate as a share of Muon's."""
 MAX_GRADIENT_NORM = 1.0
+MATRIX = 2
 
 
 def orthogonalised(matrices: Tensor, dtype: torch.dtype) -> Tensor:
@@ -41,8 +42,9 @@ class Optimiser:
         hidden: dict[torch.Size, list[nn.Parameter]] = defaultdict(list)
         rest: list[nn.Parameter] = []
         for name, parameter in networks.named_parameters():
-            is_hidden = parameter.dim() > 1 and "head" not in name
-            (hidden[parameter.shape] if is_hidden else rest).append(parameter)
+            is_hidden = parameter.dim() == MATRIX and "head" not in name
+            if parameter.requires_grad:
+                (hidden[parameter.shape] if is_hidden else rest).append(parameter)
         self.groups = [(len(group), *shape) for shape, group in hidden.items()]
         self.parameters = [parameter for group in hidden.values() for parameter in group] + rest
         self.weights = torch.cat([parameter.detach().flatten() for parameter in self.parameters])

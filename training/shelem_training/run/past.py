@@ -5,7 +5,7 @@ import random
 
 from torch import Tensor, nn
 
-from ..model.network import Policy
+from ..model.policy import BasePolicy
 
 PAST = "past"
 """The spec that stands for them."""
@@ -13,11 +13,11 @@ KEPT = 10
 
 
 class Past:
-    def __init__(self, policy: Policy, rng: random.Random) -> None:
+    def __init__(self, policy: BasePolicy, rng: random.Random) -> None:
         self.policy, self.rng = copy.deepcopy(policy).requires_grad_(False), rng
         self.snapshots: list[Tensor] = []
 
-    def remember(self, policy: Policy) -> None:
+    def remember(self, policy: BasePolicy) -> None:
         weights = nn.utils.parameters_to_vector(policy.parameters()).detach()
         self.snapshots = [*self.snapshots, weights][-KEPT:]
 

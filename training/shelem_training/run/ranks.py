@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 
+import psutil
 import torch
 from torch import Tensor, distributed
 
@@ -48,6 +49,9 @@ class Ranks:
         """Add up across ranks, in place."""
         return self._together(distributed.all_reduce, tensor)
 
+    def any(self, is_true: bool) -> bool:
+        return bool(self.sum(torch.tensor(int(is_true))))
+
     def share(self, tensors: Iterable[Tensor]) -> None:
         """Overwrite every rank's tensors with the writer's."""
         for tensor in tensors:
@@ -60,9 +64,8 @@ class Ranks:
             yield
             return
         if meeting_file or _is_loopback(os.environ["MASTER_ADDR"]):
-            loopback = "lo0" if sys.platform == "darwin" else "lo"
             for name in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
-                os.environ.setdefault(name, loopback)
+                os.environ.setdefault(name, _loopback_interface())
         distributed.init_process_group(
             "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo",
             store=distributed.FileStore(meeting_file, self.size) if meeting_file else self._store(),
@@ -82,9 +85,23 @@ class Ranks:
         host, port = socket.gethostbyname(os.environ["MASTER_ADDR"]), int(os.environ["MASTER_PORT"])
         listener = socket.create_server((host, port)).detach() if self.is_writer else None
         return distributed.TCPStore(
-            host, port, self.size, self.is_writer, PATIENCE, master_listen_fd=listener
+            host,
+            port,
+            self.size,
+            self.is_writer,
+            PATIENCE,
+            master_listen_fd=listener,
+            use_libuv=sys.platform != "win32",  # torch for Windows is built without it
         )
 
 
 def _is_loopback(host: str) -> bool:
     return ipaddress.ip_address(socket.gethostbyname(host)).is_loopback
+
+
+def _loopback_interface() -> str:
+    """`lo` on Linux, `lo0` on macOS, and on Windows the likes of `Loopback Pseudo-Interface 1`."""
+    interfaces = psutil.net_if_addrs().items()
+    return next(
+        str(name) for name, each in interfaces if any(a.address == "127.0.0.1" for a in each)
+    )

@@ -3,9 +3,12 @@
 from os import PathLike
 from pathlib import Path
 
+import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy, BasePolicy
+from stable_baselines3.common.vec_env import VecNormalize
 from torch import Tensor, nn
 
 from shelem_env.errors import quote
@@ -29,20 +32,50 @@ class Logits(nn.Module):
         return logits
 
 
+class Normalised(nn.Module):
+    """What VecNormalize does to observations, with its statistics as they stand."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, normalizer: VecNormalize) -> None:
+        super().__init__()
+        moments, self.limit = normalizer.obs_rms, normalizer.clip_obs
+        assert not isinstance(moments, dict)  # our observations are flat
+        self.register_buffer("mean", torch.tensor(moments.mean).float())
+        self.register_buffer(
+            "spread", torch.tensor(moments.var + normalizer.epsilon).sqrt().float()
+        )
+
+    def forward(self, observation: Tensor) -> Tensor:
+        return ((observation - self.mean) / self.spread).clamp(-self.limit, self.limit)
+
+
 def export_model(
     model: BaseAlgorithm | BasePolicy, rules: Rules | str, path: str | PathLike[str]
 ) -> Path:
     """Write a MaskablePPO, PPO or A2C model, or its `policy`, as `export_policy` does."""
     policy = model.policy if isinstance(model, BaseAlgorithm) else model
+    if isinstance(policy, RecurrentActorCriticPolicy):
+        raise TypeError(
+            "a recurrent policy cannot be exported, since a model keeps no state between moves. "
+            "It needs none: the observation holds the hand's history. Train an MlpPolicy."
+        )
     if not isinstance(policy, ActorCritic):
         raise TypeError(
             f"export_model takes a MaskablePPO, PPO or A2C model in memory, not {quote(model)}. "
             "It opens no saved zip, which holds pickles: load one that you trust yourself."
         )
     normalizer = model.get_vec_normalize_env() if isinstance(model, BaseAlgorithm) else None
-    if normalizer is not None and normalizer.norm_obs:
+    if normalizer is None and getattr(model, "_last_original_obs", None) is not None:
         raise ValueError(
-            "this model saw observations through VecNormalize, which an exported bot lacks. "
-            "Ours already lie between -1 and 1: train with norm_obs=False."
+            "this model was trained under VecNormalize, whose statistics its zip lacks. Give "
+            "them back first: model.set_env(VecNormalize.load(path, env))."
         )
-    return export_policy(Logits(policy), rules, path)
+    return export_policy(
+        nn.Sequential(Normalised(normalizer), Logits(policy))
+        if normalizer is not None and normalizer.norm_obs
+        else Logits(policy),
+        rules,
+        path,
+    )

@@ -10,7 +10,10 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from ..model.network import SEATING_FEATURES, Networks
+from shelem_env.engine.drivers.selfplay import SEATING_FEATURES
+
+from ..model.features import RULED_OUT
+from ..model.network import Networks
 from ..run.hardware import Hardware
 from ..run.optimiser import Optimiser
 
@@ -24,10 +27,10 @@ class Outputs(BaseFeaturesExtractor):
 
     def forward(self, state: Tensor) -> Tensor:
         policy, critic = self.networks.policy, self.networks.critic
-        inputs, rows = policy.features(state)
+        inputs, rows = policy.features.with_rows(state[:, : policy.features.layout["rules"].stop])
         hidden_cards, _ = policy.features.hidden_cards(state, rows)
         with self.hardware.autocast():
-            logits = policy.heads(inputs, rows.followers).logits
+            logits = policy.heads(inputs._asdict(), RULED_OUT * rows.followers).logits
             values = critic(inputs, hidden_cards, state.new_zeros(len(state), SEATING_FEATURES))
         outputs = torch.cat([logits, values[:, 0, :1]], 1)
         if not outputs.sum().isfinite():

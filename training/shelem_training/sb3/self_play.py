@@ -15,7 +15,7 @@ from shelem_env.formats.layout import state_size
 from shelem_env.rules import Rules
 
 from ..config import Config
-from ..model.network import log_policy
+from ..model.policy import log_policy
 from ..ppo.imitation import Demonstrations
 from ..run.past import PAST
 from .vec_env import CardVecEnv

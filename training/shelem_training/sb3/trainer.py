@@ -1,6 +1,5 @@
 """`trainer = "sb3"`: MaskablePPO collects and learns; the run's folder is kept as for any run."""
 
-from threading import Event
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from .self_play import Lessons, SelfPlayEnv
 OWN_TRAINER_ONLY = (
     *("house_rules", "house_rule_share", "processes", "compile", "records", "record_epochs"),
     *("match_weight", "odd_call_share", "value_weight", "holders_weight", "learn_share"),
+    *("sense", "network", "reward"),
 )
 """The config's keys that mean nothing here, and so are refused."""
 
@@ -36,6 +36,10 @@ class Sb3Trainer(BaseTrainer):
                 raise ValueError(
                     f'the sb3 trainer has no use for {key}: drop it, or set trainer="ppo".'
                 )
+        if ranks.size > 1:
+            raise ValueError(
+                'the sb3 trainer runs in one process: drop torchrun, or set trainer="ppo".'
+            )
         if config.tables * config.steps % config.minibatch == 1:
             raise ValueError(
                 "tables × steps leaves a minibatch of one decision; change one of them."
@@ -46,7 +50,7 @@ class Sb3Trainer(BaseTrainer):
         self.positions: list[Records] = []
         self.lessons: Lessons | None = None
 
-    def start(self, stop: Event) -> None:
+    def start(self) -> None:
         config = self.config
         self.model = MaskablePPO(
             SuitPolicy,

@@ -1,0 +1,51 @@
+"""Refusing a config that cannot fit in memory, before anything is allocated."""
+
+import psutil
+import torch
+
+from shelem_env.engine.network.features import feature_widths
+from shelem_env.engine.network.hidden_cards import hidden_width
+from shelem_env.formats.layout import state_size
+from shelem_env.rules import rule_set
+
+from ..config import Config
+from .hardware import Hardware
+
+OTHER_FLOATS, OTHER_BYTES = 250, 800
+"""About what a stored decision holds beside its features."""
+COPIES = 6
+"""Of the weights: the optimiser's state, gradients and a checkpoint being written."""
+
+
+def _needs(config: Config, hardware: Hardware, processes: int) -> dict[str, int]:
+    """About how many bytes a process takes, by the keys that set them."""
+    rules, shapes = config.widest_rules, (config.policy, config.critic)
+    record, width = rule_set(rules)[0], hardware.dtype.itemsize
+    suit, table = feature_widths(record)
+    decision = width * (4 * (suit + hidden_width(record)) + table + OTHER_FLOATS) + OTHER_BYTES
+    if config.trainer == "sb3" or config.network:
+        decision += 4 * state_size(rules)
+    decisions = config.tables * (config.steps + 1) // processes
+    weights = sum(
+        s.blocks * (s.trunk * (2 * s.trunk + 3 * s.suit) + s.suit_hidden * (s.trunk + 2 * s.suit))
+        for s in shapes
+    )
+    layers = sum(s.blocks * (15 * s.suit + 8 * s.suit_hidden + 5 * s.trunk) for s in shapes)
+    return {
+        "tables or steps": decisions * decision,
+        "minibatch": min(config.minibatch // processes, decisions) * (decision + width * layers),
+        "the sizes of policy and critic": 4 * COPIES * weights,
+    }
+
+
+def check_memory(config: Config, hardware: Hardware, processes: int) -> None:
+    needs, total = _needs(config, hardware, processes), psutil.virtual_memory().total
+    needed = sum(needs.values()) * min(processes, config.processes)
+    if hardware.is_cuda:
+        needed, total = sum(needs.values()), torch.cuda.mem_get_info(hardware.device)[1]
+    if needed > total:
+        raise ValueError(
+            f"this config needs about {needed / 1e9:,.0f} GB of memory, and the "
+            f"{'GPU' if hardware.is_cuda else 'machine'} has {total / 1e9:,.0f} GB. "
+            f"Lower {max(needs, key=needs.__getitem__)}."
+        )
