@@ -61,7 +61,7 @@ def command(
         terminal = TerminalMatch(console, match, roster, path, seed)
     file = shlex.quote(str(path))
     if terminal.run():
-        print(f"To see where it was won and lost: shelem analyze {file}")
+        print(f"To see where it was won and lost: shelem analyze {file} --seat 0")
     else:
         print(f"Saved. To go on: shelem play {rules.game} --resume --save {file}")
 

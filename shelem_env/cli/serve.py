@@ -15,8 +15,6 @@ from .options import hosting_users_bots
 if TYPE_CHECKING:
     from ..web.lineup import Lineup
 
-USUAL_BOTS = ("neural", "neural,level=medium", "neural,level=easy", "search", "heuristic", "random")
-
 
 def _load(specs: Sequence[str], seed: int | None) -> "Lineup":
     from ..web.lineup import Lineup
@@ -77,6 +75,7 @@ def command(
         raise MissingExtraError("shelem serve", "web") from error
     from ..playing.saves import default_folder
     from ..web.access import KEY_VARIABLE, Access
+    from ..web.lineup import usual_bots
     from ..web.lobby import Lobby
     from ..web.supervisor import serve_in_workers
 
@@ -85,7 +84,7 @@ def command(
     if matches and api_only:
         raise ValueError("--api-only saves no matches. Drop it, or --matches.")
     access = Access([host, *(allow_host or ())], allow_origin or (), os.environ.get(KEY_VARIABLE))
-    load = partial(_load, bots or USUAL_BOTS, seed)
+    load = partial(_load, bots or usual_bots(), seed)
     with listen(host, port) as listener:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         news = f"The {'API' if api_only else 'table'} is at {address}"

@@ -1,6 +1,6 @@
 """What a seat sees at the table. It is made from a `View` alone, so it holds no hidden card."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..engine.drivers.tables import known_cards_in_hand
 from ..engine.rules.cards import beats
@@ -117,4 +117,11 @@ def scene_of(view: View) -> Scene:
         buried=[ACTION_TEXTS[card] for card in view.buried],
         offered=CARD_TEXTS[offered] if offered >= 0 else None,
         last_draw=_last_draw(view, calls),
+    )
+
+
+def public_scene(view: View) -> Scene:
+    """What someone without cards sees: the same from every seat's view, but for `seat`."""
+    return replace(
+        scene_of(view), hand=[], legal=[], widow=[], buried=[], offered=None, last_draw=None
     )

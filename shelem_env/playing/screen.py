@@ -5,14 +5,14 @@ from itertools import groupby
 from rich import box
 from rich.console import Console
 from rich.panel import Panel
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from ..evaluation.reasons import CLOSE_CALL
 from ..formats.notation import CARD_TEXTS, HIDDEN_TEXT, SUIT_NAMES, SUITS
 from ..rules import Rules
 from .hints import Hint
-from .match import Result
+from .results import Result
 from .scene import Move, Scene
 
 SEAT_NAMES = {
@@ -31,11 +31,12 @@ _OUTCOMES = {
     "won": "The hand goes to {winner}.",
     "kot": "Kot! Every trick went to {winner}.",
 }
+_PARTS = {"tricks": "Tricks, 5 each", "cards": "Card points", "burial": "Burial"}
 HELP = """\
 Type a move: a card (Ks, 10h, or its rank alone if that leaves no doubt),
 a bid (120) or pass, the cards to bury, a suit for trump, or keep or discard.
 Or type one of these:
-  hint, ?     what the bot would do, with its probabilities
+  hint, ?     what the bot would do, why, and its probabilities
   score       the score sheet
   save FILE   keep a copy of the match as it stands
   quit        stop here; the match is saved after every move"""
@@ -84,12 +85,14 @@ class Screen:
         name = self._teams[team]
         return name.lower() if name in ("Us", "Them", "You") else name
 
-    def opening(self, bots: list[str]) -> None:
+    def opening(self, bots: list[str], gentler: str | None) -> None:
         rules = self._rules
         house = [f"{key}={value}" for key, value in rules.options().items() if key != "target"]
         self.say(f"{rules.game.title()} to {rules.target}", *house, style="bold")
         for seat, bot in zip(self._seats[1:], bots, strict=True):
             self.say(f"  {seat}: the bot {bot}")
+        if gentler:
+            self.say(f"New to the game? The gentlest opponents are --bot {gentler}")
         self.say("Type help for help.")
 
     def new_hand(self, number: int, scene: Scene) -> None:
@@ -164,7 +167,8 @@ class Screen:
         if scene.phase == "bury":
             return Text(f"Lay {scene.to_bury} face down.")
         if scene.phase == "trump":
-            return _joined("Name trump:", _joined(*legal, gap=", "))
+            why = "You led a joker, which has no suit of its own." if scene.trick else None
+            return _joined(why, "Name trump:", _joined(*legal, gap=", "))
         if scene.offered:
             return _joined("Keep", self._card(scene.offered), "or discard it and take the next?")
         if not scene.trick:
@@ -185,10 +189,15 @@ class Screen:
         outcome = _OUTCOMES[last.outcome].format(bid=last.bid, winner=self._team(last.winner or 0))
         self._console.line()
         self.say(outcome, style="bold")
-        if last.hakem is not None:
-            self.say(
-                self._by_team("Points" if last.points else "Tricks", last.points or last.tricks)
-            )
+        if last.parts and last.points:
+            table = Table("", *(Column(team, justify="right") for team in self._teams), box=None)
+            for part, points in last.parts.items():
+                table.add_row(_PARTS[part], *map(str, points))
+            table.add_row("Points", *map(str, last.points), style="bold")
+            self._console.print(table)
+        elif last.hakem is not None:
+            self.say(self._by_team("Tricks", last.tricks))
+        self.say(str(last.rule), "The defenders score their points." if last.points else None)
         self.sheet(results)
 
     def sheet(self, results: list[Result]) -> None:

@@ -12,6 +12,7 @@ from ..bots.loading import NAMED, split_spec
 from ..errors import quote
 from ..game import Game
 from .hints import hint_for
+from .levels import neural_specs
 from .match import Match
 from .saves import read_seating, save_match
 from .scene import scene_of
@@ -65,8 +66,9 @@ class TerminalMatch:
         """Play until the match ends, which gives True, or until the person stops."""
         game, screen = self._match.game, self._screen
         self._save(self._path)
-        screen.opening(self._specs)
-        screen.new_hand(self._match.now().hand, scene_of(game.view(0)))
+        is_usual = self._roster.opponents == "neural" and not self._match.moves
+        screen.opening(self._specs, neural_specs(game.rules)[-1] if is_usual else None)
+        screen.new_hand(self._match.hand, scene_of(game.view(0)))
         try:
             while (seat := game.turn) is not None:
                 for action in self._ask() if seat == 0 else [self._ask_bot(seat)]:

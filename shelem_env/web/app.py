@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from ..bots import BotError
@@ -62,12 +62,19 @@ def create_app(lineup: Lineup, lobby: Lobby | None, access: Access) -> FastAPI:
     if lobby:
         app.include_router(table_routes.router)
         app.get("/", include_in_schema=False)(_table_page)
+        app.add_exception_handler(404, _missing_page)
     app.openapi()["components"]["securitySchemes"] = api_routes.SECURITY
     return app
 
 
 async def _table_page() -> Response:
     return FileResponse(STATIC / "index.html")
+
+
+async def _missing_page(request: Request, _: Exception) -> Response:
+    if "text/html" in request.headers.get("accept", ""):
+        return FileResponse(STATIC / "missing.html", 404)
+    return JSONResponse({"detail": "Not Found"}, 404)
 
 
 async def _docs_page() -> Response:

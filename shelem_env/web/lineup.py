@@ -9,12 +9,13 @@ from typing import TypeVar
 
 from ..bots import Bot, load_bot
 from ..bots.loading import split_spec
-from ..bots.neural import NeuralBot
+from ..bots.neural import LEVEL_NAMES, NeuralBot
 from ..bots.search.bot import SearchBot
 from ..errors import quote, unknown
 from ..evaluation.advice import advise
 from ..game import Game
 from ..playing.hints import hint_for
+from ..playing.levels import neural_specs
 from ..playing.scene import scene_of
 from ..rules import HokmRules, Rules, ShelemRules
 from ..view import View
@@ -77,6 +78,11 @@ class Worker:
             self._waiting -= 1
 
 
+def usual_bots() -> list[str]:
+    """The specs on offer when the command line names none."""
+    return [*neural_specs(ShelemRules()), "search", "heuristic", "random"]
+
+
 def _name_and_spec(given: str) -> tuple[str, str]:
     """Split NAME=SPEC. Without a name, a model goes by its file's stem and never by its path."""
     if named := re.fullmatch(r"([^,=/\\]+)=(.+)", given.strip()):
@@ -97,10 +103,18 @@ class Lineup:
             if isinstance(bot, SearchBot):
                 bot.seconds = min(bot.seconds, MAX_SEARCH_SECONDS)
             self._workers[name] = Worker(name, bot)
+        self.reviewer = Worker("review", load_bot("search", seed=0))
+        """Judges finished matches as `shelem analyze` does, and holds up no table."""
 
     def names(self, rules: Rules | None = None) -> list[str]:
         """In the command line's order; with rules, only those of the bots that know them."""
         return [name for name, bot in self._workers.items() if rules is None or bot.knows(rules)]
+
+    def gentlest_first(self) -> list[str]:
+        """The names of the networks, from the lowest level up."""
+        bots = {name: worker.bot for name, worker in self._workers.items()}
+        levels = {name: bot.level for name, bot in bots.items() if isinstance(bot, NeuralBot)}
+        return sorted(levels, key=lambda name: LEVEL_NAMES.index(levels[name]))
 
     def choose(self, name: str | None, rules: Rules) -> Worker:
         """The named bot, or the first that knows the rules. Raises ValueError if it does not."""

@@ -10,6 +10,7 @@ from ..game import Game
 from ..playing.saves import MAX_HANDS, read_game, read_seating
 from ..rules import Rules
 from .lineup import Lineup
+from .presence import Presence
 from .refusal import Refusal
 from .room import Room
 from .seating import FIELD, Mode, Seat, Seating
@@ -28,35 +29,47 @@ class Lobby:
         self.folder, self.lineup = folder, lineup
         self._seeds = random.SystemRandom() if seed is None else random.Random(seed)
         self._rooms: dict[str, Room] = {}
-        self.seatings: dict[str, Seating] = {}
+        self.seatings: dict[str, Seating] = {}  # both by the match's id
+        self._latest: dict[str, Seating] = {}  # by the room's code
+        self._tickets: dict[tuple[str, str], str] = {}  # a room's code, by its maker and ticket
         folder.mkdir(parents=True, exist_ok=True)
         for path in folder.glob("*.json"):
             try:
                 seating = Seating.model_validate(read_seating(path, FIELD))
-                if path != self._path(seating.code):
-                    raise ValueError(f"room {seating.code} belongs in {seating.code}.json.")
-                self.seatings[seating.code] = seating
+                if path.name != seating.file_name:
+                    raise ValueError(f"room {seating.code} belongs in {seating.file_name}.")
+                self._list(seating)
             except (OSError, ValueError) as error:
                 log.warning("Skipping %s: %s", path, str(error).splitlines()[0])
 
-    def _path(self, code: str) -> Path:
-        return self.folder / f"{code}.json"
+    def _list(self, seating: Seating) -> None:
+        self.seatings[seating.id] = seating
+        if seating.number >= self._latest.get(seating.code, seating).number:
+            self._latest[seating.code] = seating
+        if seating.ticket:
+            self._tickets[seating.owner, seating.ticket] = seating.code
 
     def create(
-        self, person: str, name: str, mode: Mode, rules: Rules, bots: list[str], adviser: str | None
+        self,
+        person: str,
+        name: str,
+        mode: Mode,
+        rules: Rules,
+        bots: list[str],
+        adviser: str | None,
+        ticket: str | None,
     ) -> Room:
-        """A new table. Its maker takes seat 0, unless it is only to be watched."""
+        """A new table, once for each ticket. Its maker takes seat 0, unless it is only watched."""
+        if code := self._tickets.get((person, ticket or "")):
+            return self.room(code)
         if len(bots) != rules.players:
             raise ValueError(f"name a bot for each of the {rules.players} seats, not {len(bots)}.")
-        if len(self.seatings) >= MAX_SAVED_MATCHES:
-            detail = f"the server keeps {MAX_SAVED_MATCHES} matches. Its owner must move some away."
-            raise Refusal(429, "full", detail)
-        self._make_space()
-        seats = [Seat(bot=bot) for bot in bots]
+        seats = [Seat(bot=self.lineup.choose(bot, rules).name) for bot in bots]
         if mode != "watch":
             seats[0].person, seats[0].name = person, name
         seating = Seating(
             code=self._new_code(),
+            ticket=ticket,
             mode=mode,
             owner=person,
             game=rules.game,
@@ -64,33 +77,56 @@ class Lobby:
             adviser=self.lineup.choose(adviser, rules).name,
             started=mode != "shared",
         )
+        return self._deal(seating, rules, Presence())
+
+    def rematch(self, room: Room, person: str) -> Room:
+        """The room's next match, with the same seats and rules. Each match has at most one."""
+        room.check_member(person)
+        if not room.match.game.is_over:
+            raise Refusal(409, "unfinished", "finish this match first.")
+        if not room.has_rematch:
+            room.flush()
+            self._deal(room.seating.for_rematch(), room.match.rules, room.presence)
+            room.has_rematch = True
+            room.announce()
+        return self.room(room.seating.code)
+
+    def _deal(self, seating: Seating, rules: Rules, presence: Presence) -> Room:
+        if len(self.seatings) >= MAX_SAVED_MATCHES:
+            detail = f"the server keeps {MAX_SAVED_MATCHES} matches. Its owner must move some away."
+            raise Refusal(429, "full", detail)
+        self._make_space()
         game = Game(rules, seed=self._seeds.getrandbits(53), max_hands=MAX_HANDS)
-        room = Room(seating, game, self.lineup, self._path(seating.code))
+        seating.follow(game)
+        room = Room(seating, game, self.lineup, self.folder / seating.file_name, presence)
         try:
             room.save()
         except OSError as error:
             log.error("A new room cannot be saved: %s", error)
             raise Refusal(507, "unsaved", "the server cannot save a new match.") from None
-        self._rooms[seating.code], self.seatings[seating.code] = room, seating
+        self._rooms[seating.id] = room
+        self._list(seating)
         return room
 
     def _new_code(self) -> str:
         while True:
             code = "".join(secrets.choice(CODE_LETTERS) for _ in range(CODE_LENGTH))
-            if code not in self.seatings and not self._path(code).exists():
+            if code not in self._latest and not (self.folder / f"{code}.json").exists():
                 return code
 
     def room(self, code: str) -> Room:
+        """The match with this id, or the latest of the room with this code."""
         code = code.strip().upper()
-        if code not in self.seatings:
+        seating = self.seatings.get(code) or self._latest.get(code)
+        if seating is None:
             raise Refusal(404, "no_room", f"there is no room {quote(code)}.")
-        if code not in self._rooms:
+        if seating.id not in self._rooms:
             self._make_space()
-            self._rooms[code] = self._reopen(self.seatings[code])
-        return self._rooms[code]
+            self._rooms[seating.id] = self._reopen(seating)
+        return self._rooms[seating.id]
 
     def _reopen(self, seating: Seating) -> Room:
-        path = self._path(seating.code)
+        path = self.folder / seating.file_name
         try:
             game = read_game(path)
             if len(seating.seats) != game.rules.players:
@@ -99,10 +135,13 @@ class Lobby:
             log.error("Cannot reopen %s: %s", path, error)
             raise Refusal(409, "damaged", "this match's file is damaged. See the log.") from None
         try:
-            return Room(seating, game, self.lineup, path)
+            room = Room(seating, game, self.lineup, path, Presence())
         except ValueError as error:
             detail = f"this match needs a bot that the server no longer has: {error}"
             raise Refusal(409, "bot_gone", detail) from None
+        seating.hand = room.match.hand  # which not every file gives
+        room.has_rematch = seating is not self._latest[seating.code]
+        return room
 
     def close(self) -> None:
         """Save every match, and answer the pages that are waiting for news."""

@@ -3,14 +3,21 @@
 from dataclasses import asdict
 from typing import Any
 
+from ..evaluation.analysis import Mistake
+from ..evaluation.reasons import Reason, reason_for
+from ..formats.notation import ACTION_TEXTS, CARD_TEXTS, HIDDEN_TEXT
+from ..playing.hints import Hint
 from ..playing.match import Moment
-from ..playing.scene import card_texts, scene_of
+from ..playing.results import Result, Rule, burial_points
+from ..playing.scene import card_texts, public_scene, scene_of
 from ..rules import rule_set
 from .room import Room
 
 
-def _frame(moment: Moment, seat: int) -> dict[str, Any]:
-    return {"moves": moment.moves, "number": moment.hand, **vars(scene_of(moment.view(seat)))}
+def _frame(moment: Moment, seat: int | None) -> dict[str, Any]:
+    """For a seat, or for someone who holds no cards in this hand."""
+    scene = public_scene(moment.view(0)) if seat is None else scene_of(moment.view(seat))
+    return {"moves": moment.moves, "number": moment.hand, **vars(scene)}
 
 
 def open_frame(moment: Moment, seat: int) -> dict[str, Any]:
@@ -19,35 +26,72 @@ def open_frame(moment: Moment, seat: int) -> dict[str, Any]:
     frame = _frame(moment, seat)
     frame["hands"] = [card_texts(hand) for hand in states["seats"]["hand"][0, :players]]
     frame["legal"] = []
+    mover, move = frame["last_move"] or (0, None)
+    if move == HIDDEN_TEXT:
+        laid = len(moment.view(mover).buried)
+        frame["laid_down"] = CARD_TEXTS[states["seats"]["burial"][0, mover, laid - 1]]
+    elif move in ("keep", "discard"):
+        frame["drawn"] = scene_of(moment.view(mover)).last_draw
     if frame["phase"] == "draw":
         frame["offered"] = scene_of(moment.view(frame["turn"])).offered
     elif frame["hakem"] is None:
         widow = states["deck"][0, players * rule_set(moment.rules)["dealt_size"][0] :]
         frame["widow"] = card_texts(sum(1 << card for card in widow[: frame["face_down"]].tolist()))
     elif moment.rules.game == "shelem":
-        hakem = scene_of(moment.view(frame["hakem"]))
+        view = moment.view(frame["hakem"])
+        hakem = scene_of(view)
         frame["widow"], frame["buried"] = hakem.widow, hakem.buried
+        if frame["phase"] != "bury":
+            frame["burial"] = burial_points(view)
+            frame["points"][view.seat % moment.rules.teams] += frame["burial"]
     return frame
+
+
+def _worded(reason: Reason | Rule) -> dict[str, Any]:
+    """With its English. The page words it in Persian by its code."""
+    return vars(reason) | {"text": str(reason)}
+
+
+def _result_reply(result: Result) -> dict[str, Any]:
+    return vars(result) | {"rule": _worded(result.rule)}
+
+
+def hint_reply(hint: Hint) -> dict[str, Any]:
+    return vars(hint) | {"reason": _worded(hint.reason)}
+
+
+def mistake_reply(mistake: Mistake) -> dict[str, Any]:
+    decision = mistake.decision
+    return {
+        "hand": decision.hand - 1,
+        "step": decision.number - 1,
+        "phase": decision.view.phase,
+        "played": ACTION_TEXTS[decision.played],
+        "better": ACTION_TEXTS[mistake.better],
+        "cost": mistake.cost,
+        "reason": _worded(reason_for(decision.view, [mistake.better])),
+    }
 
 
 def room_reply(room: Room, person: str, after: int | None = None) -> dict[str, Any]:
     """The room, with a frame for each position since move `after`, or for the present one."""
     room.flush()
-    seating, match = room.seating, room.match
-    seat, rules = seating.seat_of(person), match.rules
+    seating, match, rules = room.seating, room.match, room.match.rules
     reply = {
         "code": seating.code,
+        "id": seating.id,
         "mode": seating.mode,
         "rules": {"game": rules.game, "players": rules.players, "teams": rules.teams}
         | asdict(rules),
         "house_rules": [
             rule for rule in rules.options().items() if rule[0] not in ("target", "players")
         ],
-        "seat": seat,
+        "seat": seating.seat_of(person),
         "seats": [
             {"name": held.name if held.person else None, "bot": held.bot, "away": i in room.away}
             for i, held in enumerate(seating.seats)
         ],
+        "first_hands": [held.first_hand for held in seating.seats],
         "started": seating.started,
         "admitted": seating.admits(person),
         "revision": room.revision,
@@ -55,11 +99,18 @@ def room_reply(room: Room, person: str, after: int | None = None) -> dict[str, A
     }
     if not (seating.started and seating.admits(person)):
         return reply
-    moments = [room.moments[-1]] if after is None else [m for m in room.moments if m.moves > after]
+    is_open = room.is_watched_by(person)
     return reply | {
-        "frames": [open_frame(m, 0) if seat is None else _frame(m, seat) for m in moments],
-        "results": [vars(result) for result in match.results],
+        "frames": [
+            open_frame(moment, 0)
+            if is_open
+            else _frame(moment, seating.seat_in(person, moment.hand))
+            for moment in room.moments_after(after)
+        ],
+        "results": [_result_reply(result) for result in match.results],
         "is_over": match.game.is_over,
         "winner": match.game.winner,
+        "has_rematch": room.has_rematch,
+        "has_review": room.can_be_reviewed and seating.is_dealt_in(person),
         "faults": sorted(room.faults),
     }

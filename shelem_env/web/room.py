@@ -1,4 +1,4 @@
-"""One table: its people, its match, and the bots that play the other seats.
+"""One match at a table: its people, and the bots that play the other seats.
 
 Everything here runs on the event loop, so a check and the move after it cannot be split.
 """
@@ -7,50 +7,74 @@ import asyncio
 import contextlib
 import copy
 import logging
-import math
 import time
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
 from ..bots import load_bot
+from ..evaluation.analysis import Mistake
 from ..formats.notation import action_id
 from ..game import Game
 from ..playing.hints import Hint, hint_for
-from ..playing.match import Match
+from ..playing.match import Match, Moment
 from ..playing.saves import save_match
 from .lineup import Lineup
+from .presence import Presence
 from .refusal import Refusal
+from .review import review
 from .seating import FIELD, Seating
 
-POLL_SECONDS = 10.0
-AWAY_SECONDS = 25.0
-"""An open page asks again after each poll, so a silence this long means that it has gone."""
+POLL_SECONDS, REVIEW_WAIT = 10.0, 2.0
 KEPT_MOMENTS = 40
 
 log = logging.getLogger(__name__)
 
 
 class Room:
-    def __init__(self, seating: Seating, game: Game, lineup: Lineup, path: Path) -> None:
-        self.seating, self.match, self._path = seating, Match(game), path
-        self._bots = [lineup.choose(seat.bot, game.rules) for seat in seating.seats]
-        self._adviser = lineup.choose(seating.adviser, game.rules)
-        self.moments = deque([self.match.now()], KEPT_MOMENTS)
+    def __init__(
+        self, seating: Seating, game: Game, lineup: Lineup, path: Path, presence: Presence
+    ) -> None:
+        self.seating, self.match, self.presence, self._path = seating, Match(game), presence, path
+        names = [*(seat.bot for seat in seating.seats), *(seating.roles or ()), seating.adviser]
+        self._bots = {name: lineup.choose(name, game.rules) for name in names}
+        self._reviewer = lineup.reviewer
+        self._reviews: dict[int, asyncio.Task[list[Mistake]]] = {}
+        self._moments = deque([self.match.now()], KEPT_MOMENTS)
         self.revision = 0
+        self.has_rematch = False
         self.faults: set[str] = set()
         self.away: set[int] = set()
         self._visited = time.monotonic()
-        self._seen = [self._visited] * len(seating.seats)
         self._changed = asyncio.Event()
         self._has_changed = False
         self._driver: asyncio.Task[None] | None = None
 
-    def visit(self, person: str) -> None:
+    @property
+    def can_be_reviewed(self) -> bool:
+        return self.match.game.is_over and self._reviewer.knows(self.match.rules)
+
+    def is_watched_by(self, person: str) -> bool:
+        """Whether this is their table of bots alone, where every card is face up."""
+        return self.seating.mode == "watch" and self.seating.owner == person
+
+    def check_member(self, person: str) -> None:
+        if not self.is_watched_by(person):
+            self._own_seat(person)
+
+    def moments_after(self, moves: int | None) -> list[Moment]:
+        """Those that are kept, and the last hand's end however old. For None, the present one."""
+        if moves is None:
+            return [self._moments[-1]]
+        older = [end for end in self.match.ends[-1:] if end.hand < self._moments[0].hand]
+        return [moment for moment in (*older, *self._moments) if moment.moves > moves]
+
+    def visit(self, person: str, serial: int | None = None) -> None:
         """Note that someone is here, see who is not, and let the bots go on."""
         self._visited = time.monotonic()
-        if (seat := self.seating.seat_of(person)) is not None:
-            self._seen[seat] = self._visited
+        is_seated = self.seating.seat_of(person) is not None
+        if is_seated and self.presence.is_latest(person, "presence", serial):
+            self.presence.see(person)
         self._call_the_roll()
 
     def can_be_put_away(self, idle_seconds: float) -> bool:
@@ -62,63 +86,67 @@ class Room:
         return self._driver is not None and not self._driver.done()
 
     def _call_the_roll(self) -> None:
-        away = {
-            i
-            for i, seat in enumerate(self.seating.seats)
-            if seat.person and time.monotonic() - self._seen[i] > AWAY_SECONDS
-        }
+        """Whoever is away at the deal that was to be their first loses the seat."""
+        seats = self.seating.seats
+        absent = [each.person for each in seats if each.person]
+        absent = [person for person in absent if self.presence.is_away(person)]
+        for person in absent:
+            if self.seating.started and self.seating.vacate(person):
+                self._commit()
+        away = {i for i, seat in enumerate(seats) if seat.person in absent}
         if away != self.away:
             self.away = away
             self.announce()
         self._wake_bots()
 
-    def sit(self, person: str, seat: int, name: str) -> None:
-        """Seats are fixed once cards are dealt, or one person could see two hands."""
-        seats = self.seating.seats
-        if self.seating.started:
-            raise Refusal(409, "started", "the match has started, so no seat can be taken.")
-        if seat >= len(seats):
-            raise Refusal(422, "invalid", f"this table has seats 0 to {len(seats) - 1}.")
-        if seats[seat].person not in (None, person):
-            raise Refusal(409, "taken", f"seat {seat} is taken.")
-        self._vacate(person)
-        seats[seat].person, seats[seat].name = person, name
-        self.visit(person)
-        self._commit()
-
-    def _vacate(self, person: str) -> None:
-        if (seat := self.seating.seat_of(person)) is not None:
-            self.seating.seats[seat].person, self.seating.seats[seat].name = None, ""
-
-    def leave(self, person: str) -> None:
-        """Before the start this frees the seat. Afterwards it is kept, and a bot stands in."""
-        self._seen[self._own_seat(person)] = -math.inf
-        if not self.seating.started:
-            self._vacate(person)
+    def sit(self, person: str, seat: int, name: str, serial: int | None) -> None:
+        if self.has_rematch:
+            raise Refusal(409, "over", "this match is over, and its rematch has begun.")
+        if self.presence.is_latest(person, "seat", serial):
+            self.seating.sit(person, seat, name, self.away)
+            self.presence.see(person)
             self._commit()
+            self._call_the_roll()
+
+    def rename(self, person: str, name: str, serial: int | None) -> None:
+        seat = self.seating.seats[self._own_seat(person)]
+        if self.presence.is_latest(person, "seat", serial) and name != seat.name:
+            seat.name = name
+            self._commit()
+
+    def leave(self, person: str, keeps_seat: bool, serial: int | None) -> None:
+        """This frees the seat of someone not yet dealt in. Otherwise a bot stands in."""
+        presence = self.presence
+        is_latest = presence.is_latest(person, "seat", serial)
+        if is_latest and presence.is_latest(person, "presence", serial):
+            presence.lose(person)
+            if not keeps_seat and self.seating.vacate(person):
+                self._commit()
+            self._call_the_roll()
             self.flush()
-        self._call_the_roll()
 
     def start(self, person: str) -> None:
         self._own_seat(person)
         if not self.seating.started:
+            for seat in self.away:
+                self.seating.vacate(self.seating.seats[seat].person or "")
             self.seating.started = True
             self._commit()
-            self._wake_bots()
+            self._call_the_roll()
 
     def play(self, person: str, moves: int, texts: Sequence[str]) -> None:
         """A person's move, or whole burial, in the position that `moves` moves led to."""
-        self._check_turn(moves, self._own_seat(person))
+        self._check_turn(moves, self._playing_seat(person))
         actions = [action_id(text) for text in texts]
         self.match.check(actions)
         for action in actions:
-            self.moments.extend(self.match.play(action))
+            self._moments.extend(self.match.play(action))
         self._commit()
         self._wake_bots()
 
     async def step(self, person: str, moves: int) -> None:
         """Let one bot move at a table that is only watched."""
-        if self.seating.mode != "watch" or not self.seating.admits(person):
+        if not self.is_watched_by(person):
             raise Refusal(403, "not_yours", "only the watcher of a table of bots can step it.")
         self._check_turn(moves, None)
         if self._driver is None or self._driver.done():
@@ -127,10 +155,24 @@ class Room:
 
     async def hint(self, person: str, moves: int) -> tuple[str, Hint]:
         """A bot's name and its opinion. A watcher gets that of the bot on turn."""
-        watching = self.seating.mode == "watch" and self.seating.admits(person)
-        turn = self._check_turn(moves, None if watching else self._own_seat(person))
-        worker, game = self._bots[turn] if watching else self._adviser, copy.copy(self.match.game)
+        watching = self.is_watched_by(person)
+        turn = self._check_turn(moves, None if watching else self._playing_seat(person))
+        worker = self._bots[self.seating.seats[turn].bot if watching else self.seating.adviser]
+        game = copy.copy(self.match.game)
         return worker.name, await worker.run_unless_busy(lambda bot: hint_for(bot, game))
+
+    async def review(self, person: str) -> list[Mistake] | None:
+        """A person's costliest decisions, or None while they are still being sought."""
+        seat = self._playing_seat(person)
+        if not self.can_be_reviewed:
+            detail = "a review needs a finished match, under rules that the networks know."
+            raise Refusal(409, "unfinished", detail)
+        task = self._reviews.get(seat)
+        if task is None or (task.done() and task.exception()):
+            work = review(self._reviewer, self.match, self.seating, seat)
+            task = self._reviews[seat] = asyncio.create_task(work)
+        await asyncio.wait([task], timeout=REVIEW_WAIT)
+        return task.result() if task.done() else None
 
     async def wait_for_news(self, revision: int, moves: int) -> None:
         if (revision, moves) == (self.revision, self.match.moves):
@@ -148,6 +190,12 @@ class Room:
             raise Refusal(403, "not_yours", "you have no seat at this table.")
         return seat
 
+    def _playing_seat(self, person: str) -> int:
+        seat = self._own_seat(person)
+        if not self.seating.seats[seat].is_held_in(self.match.hand):
+            raise Refusal(403, "not_yours", "your seat is a bot's until the next hand.")
+        return seat
+
     def _check_turn(self, moves: int, seat: int | None) -> int:
         turn = self.match.game.turn
         if not self.seating.started:
@@ -163,9 +211,11 @@ class Room:
 
     def _is_bots_turn(self) -> bool:
         """Bots play only for an audience: with everyone away the match waits."""
-        turn = self.match.game.turn
-        present = {i for i, seat in enumerate(self.seating.seats) if seat.person} - self.away
-        return self.seating.started and bool(present) and turn is not None and turn not in present
+        turn, seats = self.match.game.turn, self.seating.seats
+        present = {i for i, seat in enumerate(seats) if seat.person} - self.away
+        if turn is None or not (self.seating.started and present):
+            return False
+        return turn not in present or not seats[turn].is_held_in(self.match.hand)
 
     def _wake_bots(self) -> None:
         if self._is_bots_turn() and not self._is_driven():
@@ -179,21 +229,20 @@ class Room:
     async def _bot_move(self) -> None:
         moves, view = self.match.moves, self.match.game.view(self.match.game.turn)
         try:
-            action = await self._bots[view.seat].act(view)
+            action = await self._bots[self.seating.seats[view.seat].bot].act(view)
         except Exception as error:  # it quotes the bot's cards, so it goes to the log alone
             log.error("Room %s: %s", self.seating.code, error)
             self.faults.add("bot_failed")
             action = load_bot("heuristic").act(view)
         is_wanted = self.seating.mode == "watch" or self._is_bots_turn()
         if is_wanted and moves == self.match.moves:  # its person may have come back meanwhile
-            self.moments.extend(self.match.play(action))
+            if self.seating.seats[view.seat].is_held_in(self.match.hand):
+                self.seating.stood_in.append(moves)
+            self._moments.extend(self.match.play(action))
             self._commit()
 
     def save(self) -> None:
-        seating, game = self.seating, self.match.game
-        seating.updated, seating.scores = time.time(), list(game.scores)
-        seating.is_over, seating.winner = game.is_over, game.winner
-        save_match(self._path, game, FIELD, seating.model_dump())
+        save_match(self._path, self.match.game, FIELD, self.seating.model_dump())
 
     def flush(self) -> None:
         """Save what has changed. If the disk refuses, play goes on and the page says so.
@@ -213,6 +262,7 @@ class Room:
             self.faults.add("unsaved")
 
     def _commit(self) -> None:
+        self.seating.follow(self.match.game)
         self._has_changed = True
         self.announce()
 

@@ -3,10 +3,9 @@
 import hashlib
 import re
 import unicodedata
-from dataclasses import asdict
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -15,7 +14,7 @@ from ..rules import GAMES, make_rules
 from .career import career_of
 from .lobby import Lobby
 from .refusal import Refusal
-from .replies import open_frame, room_reply
+from .replies import hint_reply, mistake_reply, open_frame, room_reply
 from .room import Room
 from .seating import Mode
 
@@ -52,11 +51,19 @@ class NewRoom(GameChoice):
     name: Name = ""
     bots: list[str]
     adviser: str | None = None
+    ticket: str | None = Field(default=None, max_length=64)
 
 
-class SeatChoice(Body):
-    seat: int = Field(ge=0)
+class Naming(Body):
     name: Name = ""
+
+
+class SeatChoice(Naming):
+    seat: int = Field(ge=0)
+
+
+class Leaving(Body):
+    keeps_seat: bool = False
 
 
 class Position(Body):
@@ -83,12 +90,13 @@ async def _person(request: Request) -> str:
 
 TheLobby = Annotated[Lobby, Depends(_lobby)]
 Person = Annotated[str, Depends(_person)]
+Serial = Annotated[int | None, Query(ge=0, lt=2**53)]
 
 
-async def _room(request: Request) -> Room:
+async def _room(request: Request, serial: Serial = None) -> Room:
     person = await _person(request)  # nested dependencies would cost a fifth of each request
     room = (await _lobby(request)).room(request.path_params["code"])
-    room.visit(person)
+    room.visit(person, serial)
     return room
 
 
@@ -99,7 +107,11 @@ router = APIRouter(prefix="/table", include_in_schema=False)
 @router.get("/lobby")
 async def offers(lobby: TheLobby, person: Person) -> Response:
     options = {game: rules.choices() for game, rules in GAMES.items()}
-    rules = {"options": options, "targets": USUAL_TARGETS}
+    rules = {
+        "options": options,
+        "targets": USUAL_TARGETS,
+        "gentlest": lobby.lineup.gentlest_first(),
+    }
     return JSONResponse(rules | career_of(person, lobby.seatings.values()))
 
 
@@ -111,7 +123,7 @@ async def bots_for(body: GameChoice, lobby: TheLobby) -> Response:
 @router.post("/rooms")
 async def create(body: NewRoom, lobby: TheLobby, person: Person) -> Response:
     rules = make_rules(body.game, body.rules)
-    room = lobby.create(person, body.name, body.mode, rules, body.bots, body.adviser)
+    room = lobby.create(person, body.name, body.mode, rules, body.bots, body.adviser, body.ticket)
     return JSONResponse(room_reply(room, person), 201)
 
 
@@ -127,9 +139,15 @@ async def look(
 
 
 @router.post("/rooms/{code}/sit")
-async def sit(body: SeatChoice, room: TheRoom, person: Person) -> Response:
-    room.sit(person, body.seat, body.name)
-    return JSONResponse(room_reply(room, person))
+async def sit(body: SeatChoice, room: TheRoom, person: Person, serial: Serial = None) -> Response:
+    room.sit(person, body.seat, body.name, serial)
+    return JSONResponse(room_reply(room, person, room.match.moves))
+
+
+@router.post("/rooms/{code}/name")
+async def rename(body: Naming, room: TheRoom, person: Person, serial: Serial = None) -> Response:
+    room.rename(person, body.name, serial)
+    return JSONResponse(room_reply(room, person, room.match.moves))
 
 
 @router.post("/rooms/{code}/start")
@@ -139,9 +157,17 @@ async def start(room: TheRoom, person: Person) -> Response:
 
 
 @router.post("/rooms/{code}/leave")
-async def leave(room: TheRoom, person: Person) -> Response:
-    room.leave(person)
+async def leave(
+    body: Leaving, code: str, lobby: TheLobby, person: Person, serial: Serial = None
+) -> Response:
+    """This alone is no visit, or repeating it would bring its sender back for a moment."""
+    lobby.room(code).leave(person, body.keeps_seat, serial)
     return JSONResponse({})
+
+
+@router.post("/rooms/{code}/rematch")
+async def rematch(room: TheRoom, lobby: TheLobby, person: Person) -> Response:
+    return JSONResponse({"id": lobby.rematch(room, person).seating.id})
 
 
 @router.post("/rooms/{code}/play")
@@ -160,26 +186,28 @@ async def step(body: Position, room: TheRoom, person: Person) -> Response:
 @router.post("/rooms/{code}/hint")
 async def hint(body: Position, room: TheRoom, person: Person) -> Response:
     bot, advice = await room.hint(person, body.moves)
-    return JSONResponse({"bot": bot, "moves": body.moves, **asdict(advice)})
+    return JSONResponse({"bot": bot, "moves": body.moves} | hint_reply(advice))
 
 
-def _admit(room: Room, person: str) -> None:
-    if not room.seating.admits(person):
-        raise Refusal(403, "not_yours", "you have no seat at this table.")
+@router.get("/rooms/{code}/review")
+async def review(room: TheRoom, person: Person) -> Response:
+    mistakes = await room.review(person)
+    return JSONResponse({"mistakes": mistakes and [mistake_reply(each) for each in mistakes]})
 
 
 @router.get("/rooms/{code}/hands/{number}")
 async def replay(number: int, room: TheRoom, person: Person) -> Response:
-    _admit(room, person)
+    if not room.seating.admits(person):
+        raise Refusal(403, "not_yours", "you have no seat at this table.")
     if not 0 <= number < len(room.match.results):
         raise Refusal(409, "unfinished", "only a finished hand can be replayed.")
-    seat = room.seating.seat_of(person) or 0
+    seat = room.seating.seat_in(person, number) or 0
     return JSONResponse([open_frame(moment, seat) for moment in room.match.replay(number)])
 
 
 @router.get("/rooms/{code}/record")
 async def record(room: TheRoom, person: Person) -> Response:
-    _admit(room, person)
+    room.check_member(person)
     if not room.match.game.is_over:
         raise Refusal(409, "unfinished", "a record shows the cards to come, so finish the match.")
     return Response(room.match.game.to_json(), media_type="application/json")

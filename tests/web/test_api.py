@@ -10,7 +10,6 @@ import pytest
 
 from serving import Person, served
 from shelem_env import Game, action_text, load_bot
-from shelem_env.cli.serve import USUAL_BOTS
 from shelem_env.web import lineup
 from shelem_env.web.app import STATIC
 from shelem_env.web.refusal import Refusal
@@ -182,7 +181,7 @@ def test_search_gets_a_time_limit():
 
 @pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
 def test_the_usual_bots_know_every_variant(rules):
-    assert lineup.Lineup(USUAL_BOTS).names(rules) == list(USUAL_BOTS)
+    assert lineup.Lineup(lineup.usual_bots()).names(rules) == lineup.usual_bots()
 
 
 def test_the_command_names_a_mistake(tmp_path):

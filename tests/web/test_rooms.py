@@ -11,7 +11,7 @@ import pytest
 
 from serving import Person, saved_game, served
 from shelem_env import Game, action_text
-from shelem_env.web import lobby, room
+from shelem_env.web import lobby, presence
 from shelem_env.web.career import career_of
 from shelem_env.web.seating import Seat, Seating
 from support import VARIANTS
@@ -87,17 +87,21 @@ def test_cards_stay_hidden_before_the_start_and_from_strangers(client):
     host.post("start")
     moves = host.frame()["moves"]
     assert not cards_in(stranger.get(after=-1).json())
-    assert refusal(stranger.join(host, 1)) == refusal(host.join(host, 1)) == (409, "started")
+    assert refusal(host.join(host, 1)) == (409, "seated")
     for reply in (
         stranger.post("play", moves=moves, actions=["pass"]),
         stranger.post("hint", moves=moves),
-        stranger.get("/hands/0"),
         stranger.get("/record"),
         host.post("step", moves=moves),
     ):
         assert refusal(reply) == (403, "not_yours")
     for path in ("/hands/0", "/hands/-1", "/record"):
         assert refusal(host.get(path)) == (409, "unfinished")
+    assert refusal(stranger.get("/hands/0")) == (409, "unfinished")
+    stranger.code = Person(client).create().code
+    assert "frames" not in stranger.get().json()
+    assert refusal(stranger.post("sit", seat=1)) == (403, "private")
+    assert refusal(stranger.get("/hands/0")) == (403, "not_yours")
 
 
 def test_seats_are_chosen_changed_and_given_up_before_the_start(client):
@@ -151,7 +155,7 @@ def test_a_bot_stands_in_for_someone_who_leaves_until_they_return(client):
 def test_silence_counts_as_leaving(client, monkeypatch):
     host, _ = pair(client)
     clock = types.SimpleNamespace(monotonic=lambda: 1e12, time=lambda: 0)
-    monkeypatch.setattr(room, "time", clock)
+    monkeypatch.setattr(presence, "time", clock)
     assert [seat["away"] for seat in host.get().json()["seats"]] == [False, True, False, False]
 
 

@@ -24,13 +24,13 @@ export function joinPanel() {
   return panel(t.haveCode, h("form.join", { onsubmit }, input, h("button.button", {}, t.join)));
 }
 
-function matchRow({ code, game, team, scores, updated, is_over, winner }) {
+function matchRow({ id, code, game, team, scores, updated, is_over, winner }) {
   const state = !is_over ? "resume" : winner === null ? "drawn" : winner === team ? "won" : "lost";
   const totals = [...scores.slice(team), ...scores.slice(0, team)];
   const when = { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
   return h(
     "a.match",
-    { href: `#${code}` },
+    { href: `#${is_over ? id : code}` },
     h(
       "span",
       {},

@@ -49,9 +49,10 @@ export function choicePanel(room, frame, { selected, hint, send }) {
   }
 }
 
-function duty(room, frame) {
+export function duty(room, frame) {
   if (frame.phase === "bid") return frame.legal.includes("pass") ? "bid" : "mustBid";
   if (frame.phase === "bury") return room.rules.game === "shelem" ? "bury" : "discard";
+  if (frame.phase === "trump" && frame.trick.length) return "jokerTrump";
   if (frame.phase !== "play" || frame.trick.length) return frame.phase;
   return frame.trump ? "lead" : "leadTrump";
 }

@@ -1,18 +1,22 @@
 // The buttons and messages round a live table. `screen` is the `Room` that they act on.
 
-import { instruction } from "./choices.js";
+import { duty, instruction } from "./choices.js";
 import { h } from "./dom.js";
+import { guidance, showHelp } from "./guide.js";
+import { hintLine, hintReason } from "./hints.js";
 import { number, t } from "./i18n.js";
 import { changeSpeed, speed } from "./motion.js";
 import { seatName } from "./names.js";
+import { resultPanel } from "./result.js";
+import { showReview } from "./review.js";
 import { icon } from "./shapes.js";
-import { resultPanel } from "./sheet.js";
 import { button, iconButton, languageButton, primary } from "./widgets.js";
 
 export function toolbar(screen) {
   const label = `${number(speed())}×`;
   const described = { title: t.speed, "aria-label": `${t.speed} ${label}`, dir: "ltr" };
   return [
+    iconButton("help", t.howToPlay, () => showHelp(screen.room)),
     iconButton("sheet", t.scoreSheet, () => screen.showSheet()),
     button("speed", label, changeSpeed, described),
     languageButton(),
@@ -20,33 +24,57 @@ export function toolbar(screen) {
   ];
 }
 
-export function message(room, frame) {
+export function message({ room, isSending }, frame, hint) {
+  if (hint) return hintLine(hint);
+  if (isSending) return h("p.sending", {}, t.sending);
   if (frame.legal.length) return h("p.yours", {}, instruction(room, frame));
   if ("taker" in frame) return h("p", {}, t.takenBy(seatName(room, frame.taker)));
   if (frame.turn === null || frame.turn === room.seat) return null;
   return h("p", {}, t.theirs[frame.phase](seatName(room, frame.turn)));
 }
 
+/** The line under the message: a hint's reason, or guidance for a newcomer. */
+export function note(room, frame, hint) {
+  if (hint) return h("p.reason", {}, hintReason(hint));
+  if (room.seat === null) return null;
+  const isOwnTurn = frame.turn === room.seat && !("taker" in frame);
+  const line = guidance(room.rules, isOwnTurn ? duty(room, frame) : `watch_${frame.phase}`);
+  return line && h("p.guidance", {}, line);
+}
+
 export function footerButtons(screen) {
-  const label = [icon("hint"), screen.isThinking ? t.thinking : t.hint];
+  const { playback, room } = screen;
+  const label = [icon("hint"), h("span", {}, screen.asked === screen.frame ? t.thinking : t.hint)];
   const hint = button("hint", label, () => screen.askHint(), { disabled: !screen.canHint });
-  if (!screen.isWatched) return hint;
-  const [key, text] = screen.isPaused ? ["play", t.play] : ["pause", t.pause];
+  if (!screen.isWatched) return room.seat !== null && hint;
+  const [key, text] = playback.isPaused ? ["play", t.play] : ["pause", t.pause];
   return [
-    iconButton(key, text, () => screen.setPaused(!screen.isPaused), { "data-key": "pause" }),
-    iconButton("forward", t.forward, () => screen.step(), { disabled: !screen.isPaused }),
+    iconButton(key, text, () => screen.setPaused(!playback.isPaused), { "data-key": "pause" }),
+    iconButton("forward", t.forward, () => screen.step(), { disabled: !playback.isPaused }),
     hint,
   ];
+}
+
+function rematchButton(screen) {
+  const { room } = screen;
+  if (room.has_rematch) return primary("follow", t.joinRematch, () => screen.follow());
+  const isMember = screen.isWatched || (room.seat ?? room.waitsFor) !== null;
+  return isMember && primary("rematch", t.rematch, () => screen.rematch());
 }
 
 export function ending(screen) {
   const { room, frame } = screen;
   const isLast = room.is_over && frame.number === room.results.length - 1;
-  return resultPanel(room, room.results[frame.number], isLast, [
-    isLast
-      ? primary("again", t.newMatch, () => screen.leave())
-      : primary("next", t.nextHand, () => screen.nextHand()),
-    button("replay", t.replay, () => screen.openReplay(frame.number)),
-    isLast && button("download", t.download, () => screen.download()),
-  ]);
+  const replay = button("replay", t.replay, () => screen.openReplay(frame.number));
+  const buttons = isLast
+    ? [
+        rematchButton(screen),
+        room.has_review && button("review", t.review.open, () => showReview(screen)),
+        replay,
+        (screen.isWatched || room.seat !== null) &&
+          iconButton("download", t.download, () => screen.download()),
+        button("again", t.lobby, () => screen.leave()),
+      ]
+    : [primary("next", t.nextHand, () => screen.playback.nextHand()), replay];
+  return resultPanel(room, room.results[frame.number], isLast, buttons);
 }

@@ -60,7 +60,8 @@ function ownCards(room, frame) {
     return corner("own", labelled(t.kept, chip(kept)), labelled(t.discarded, chip(thrown)));
   }
   const isShown = room.rules.game === "shelem" && frame.buried.length > 0;
-  return corner("own", isShown && labelled(t.buried, chips(frame.buried)));
+  const label = frame.burial ? `${t.buried}: ${number(frame.burial)}` : t.buried;
+  return corner("own", isShown && labelled(label, chips(frame.buried)));
 }
 
 export const corners = (room, frame) => [

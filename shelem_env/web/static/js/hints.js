@@ -1,8 +1,8 @@
-// Showing a bot's opinion: a line of its likeliest moves, and marks on the cards and buttons.
+// Showing a bot's opinion: a line of its likeliest moves, its reason, and marks on the cards and buttons.
 
-import { chips, isCard } from "./cards.js";
+import { chip, chips, isCard } from "./cards.js";
 import { h } from "./dom.js";
-import { percent } from "./i18n.js";
+import { percent, t } from "./i18n.js";
 import { actionName, botName } from "./names.js";
 
 const LISTED = 3;
@@ -16,12 +16,21 @@ export function hintMarks(hint, action) {
   };
 }
 
+/** Equivalent cards make a run, which its ends stand for when it is long. */
+const equals = (cards) =>
+  cards.length > 2
+    ? h("span.chips.run", {}, chip(cards.at(-1)), "…", chip(cards[0]))
+    : chips(cards);
+
+export const hintReason = ({ reason, is_close }) =>
+  t.reason(reason) + (is_close ? ` ${t.closeCall}` : "");
+
 export function hintLine({ bot, choices }) {
   const item = ([actions, share]) =>
     h(
       "span.choice",
       {},
-      isCard(actions[0]) ? chips(actions) : actionName(actions[0]),
+      isCard(actions[0]) ? equals(actions) : actionName(actions[0]),
       h("b", {}, percent(share)),
     );
   return h(

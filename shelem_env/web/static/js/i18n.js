@@ -26,5 +26,11 @@ export const number = (value, options) =>
 export const signed = (value) => number(value, { signDisplay: "exceptZero" });
 export const percent = (share) => number(share, { style: "percent" });
 
+/** A whole number in Latin, Persian or Arabic digits, with any grouping marks; else NaN. */
+export function parseNumber(text) {
+  const latin = text.replace(/[۰-۹٠-٩]/g, (digit) => digit.charCodeAt(0) % 16).trim();
+  return /^\d+([,٬ ]\d{3})*$/.test(latin) ? Number(latin.replace(/\D/g, "")) : NaN;
+}
+
 /** Keep a name in one script from reordering a sentence in the other. */
 export const isolate = (name) => `\u2068${name}\u2069`;

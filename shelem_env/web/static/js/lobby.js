@@ -1,212 +1,92 @@
-// The first screen: choose a game, its rules and the bots.
+// The first screen: it loads what the server offers, and asks for the room that the form describes.
 
-import { call, complain } from "./api.js";
-import { face } from "./cards.js";
+import { call, complain, randomKey } from "./api.js";
 import { joinPanel, matchesPanel, recordPanel } from "./career.js";
+import { redrawDialog } from "./dialog.js";
 import { h, update } from "./dom.js";
-import { number, t } from "./i18n.js";
-import { botName } from "./names.js";
-import { recall, remember } from "./settings.js";
-import { button, field, languageButton, nameField, primary } from "./widgets.js";
+import { setupForm } from "./form.js";
+import { graduate } from "./guide.js";
+import { t } from "./i18n.js";
+import { Setup } from "./setup.js";
+import { languageButton, notice, primary } from "./widgets.js";
 
-const EMBLEMS = { shelem: ["5H", "TC", "AD"], hokm: ["QS", "KH", "AS"] };
-const USUAL = { game: "shelem", length: "quick", rules: { shelem: {}, hokm: {} }, targets: {} };
+const OPENING_TRIES = 2;
 
 export class Lobby {
-  choice = { ...structuredClone(USUAL), ...recall("choice", {}) };
-  bots = [];
+  #stop = new AbortController();
+  #asked = null; // the latest request for bots
+  #found = null; // settles when it is answered
 
   constructor(root) {
     this.root = root;
-    this.open().catch(complain);
-  }
-
-  async open() {
-    const facts = await call("lobby");
-    await this.findBots();
-    this.facts = facts;
-    this.draw();
+    this.open();
   }
 
   close() {
-    this.isClosed = true;
+    this.#stop.abort();
   }
 
-  get rules() {
-    return this.choice.rules[this.choice.game];
+  #call(path, body, tries) {
+    return call(path, body, { signal: this.#stop.signal, tries });
   }
 
-  get targets() {
-    const { game, targets } = this.choice;
-    const full = this.facts.targets[this.rules.jokers ? "jokers" : game];
-    return { quick: game === "hokm" ? 3 : 615, full, custom: targets[game] ?? full };
+  async open() {
+    this.hasFailed = false;
+    this.draw();
+    try {
+      const setup = new Setup(await this.#call("lobby", null, OPENING_TRIES));
+      if (setup.facts.matches.some((match) => match.is_over)) graduate();
+      await this.#findBots(setup, OPENING_TRIES);
+      this.setup = setup;
+    } catch (error) {
+      if (error.cause !== "offline") complain(error);
+      this.hasFailed = true;
+    }
+    this.draw();
   }
 
-  /** The bot chosen for a role, if it knows these rules, or else the first that does. */
-  bot(role) {
-    return this.bots.includes(this.choice[role]) ? this.choice[role] : this.bots[0];
-  }
-
-  async findBots() {
-    const asked = (this.asked = call("bots", { game: this.choice.game, rules: this.rules }));
+  async #findBots(setup, tries) {
+    const asked = this.#call("bots", { game: setup.choice.game, rules: setup.rules }, tries);
+    this.#asked = asked;
     const bots = await asked;
-    if (asked === this.asked) this.bots = bots;
+    if (asked === this.#asked) setup.bots = bots;
   }
 
   async set(object, name, value) {
     object[name] = value;
-    remember("choice", this.choice);
+    this.setup.save();
     this.draw();
-    await this.findBots().catch(complain);
+    await (this.#found = this.#findBots(this.setup).catch(complain));
     this.draw();
   }
 
+  /** The ticket lets the request be repeated without making a second room. */
   async begin(mode) {
-    if (!this.root.querySelector("form").reportValidity()) return;
-    const players = this.rules.players ?? 4;
-    const role = (seat) => (players === 4 && seat % 2 === 0 ? "partner" : "opponents");
+    if (this.isStarting || !this.root.querySelector("form").reportValidity()) return;
+    this.isStarting = true;
+    this.draw();
     try {
-      const room = await call("rooms", {
-        game: this.choice.game,
-        rules: { ...this.rules, target: this.targets[this.choice.length] },
-        mode,
-        name: recall("name", ""),
-        bots: Array.from({ length: players }, (_, seat) => this.bot(role(seat))),
-        adviser: this.bot("adviser"),
-      });
+      await this.#found;
+      const room = await this.#call("rooms", { ...this.setup.order(mode), ticket: randomKey() });
       location.hash = room.code;
     } catch (error) {
       complain(error);
+      this.isStarting = false;
+      this.draw();
     }
   }
 
   draw() {
-    if (this.isClosed || !this.facts) return;
+    if (this.#stop.signal.aborted) return;
+    if (!this.setup) {
+      const retry = primary("retry", t.retry, () => this.open());
+      return update(this.root, this.hasFailed ? notice(t.noLobby, retry) : notice(t.opening));
+    }
+    const { matches, rivals } = this.setup.facts;
     const title = h("div", {}, h("h1", {}, t.title), h("p", {}, t.tagline));
-    const side = [joinPanel(), matchesPanel(this.facts.matches), recordPanel(this.facts.rivals)];
-    update(
-      this.root,
-      h(
-        "div.lobby",
-        {},
-        h("header", {}, title, languageButton()),
-        this.form(),
-        h("aside", {}, side),
-      ),
-    );
-  }
-
-  form() {
-    const disabled = !this.bots.length;
-    const games = Object.keys(EMBLEMS).map((game) => [
-      game,
-      h("span.emblem", { "aria-hidden": "true" }, EMBLEMS[game].map(face)),
-      h("b", {}, t.games[game]),
-      h("small", {}, t.blurbs[game]),
-    ]);
-    const lengths = Object.entries(this.targets).map(([length, target]) => [
-      length,
-      h("b", {}, t.lengths[length]),
-      length !== "custom" && h("small", {}, t.upTo(target)),
-    ]);
-    return h(
-      "form.panel.setup",
-      { onsubmit: (event) => event.preventDefault() },
-      this.radios(t.game, this.choice, "game", games),
-      this.radios(t.length, this.choice, "length", lengths),
-      this.choice.length === "custom" && this.targetField(),
-      this.playersField(),
-      h(
-        "div.fields",
-        {},
-        this.botField("opponents"),
-        (this.rules.players ?? 4) === 4 && this.botField("partner"),
-        this.botField("adviser"),
-        nameField(),
-      ),
-      this.houseRules(),
-      disabled && h("p.warning", {}, t.noBots),
-      h(
-        "div.starts",
-        {},
-        primary("solo", t.playNow, () => this.begin("solo"), { disabled }),
-        button("shared", t.withFriends, () => this.begin("shared"), { disabled }),
-        button("watch", t.watchBots, () => this.begin("watch"), { disabled }),
-      ),
-    );
-  }
-
-  /** Each choice is its value followed by its label. The first is the default. */
-  radios(legend, object, name, choices) {
-    const radio = ([value, ...label]) =>
-      h(
-        "label.tile",
-        { "data-choice": `${name}:${value}` },
-        h("input.unseen", {
-          type: "radio",
-          name,
-          "data-key": `${name}:${value}`,
-          checked: value === (object[name] ?? choices[0][0]),
-          onchange: () => this.set(object, name, value),
-        }),
-        label,
-      );
-    return h("fieldset", {}, h("legend", {}, legend), h("div.tiles", {}, choices.map(radio)));
-  }
-
-  playersField() {
-    const { players } = this.facts.options[this.choice.game];
-    const choices = players?.map((count) => [count, h("b", {}, number(count))]);
-    return choices && this.radios(t.players, this.rules, "players", choices);
-  }
-
-  targetField() {
-    const oninput = ({ target: input }) => {
-      if (input.validity.valid) this.choice.targets[this.choice.game] = input.valueAsNumber;
-      remember("choice", this.choice);
-    };
-    const limits = { type: "number", min: 1, max: 99999, required: true };
-    const input = h("input", {
-      ...limits,
-      "data-key": `target:${this.choice.game}`,
-      value: this.targets.custom,
-      oninput,
-    });
-    return field(t.target, input);
-  }
-
-  botField(role) {
-    const options = this.bots.map((bot) =>
-      h("option", { value: bot, "data-key": bot, selected: bot === this.bot(role) }, botName(bot)),
-    );
-    const onchange = (event) => this.set(this.choice, role, event.target.value);
-    return field(t[role], h("select", { "data-key": role, onchange }, options));
-  }
-
-  /** A box for each value but the default. Ticking one clears its option's others. */
-  houseRules() {
-    const { players, ...options } = this.facts.options[this.choice.game];
-    const rules = Object.entries(options).flatMap(([name, [usual, ...others]]) =>
-      others.map((value) => ({ name, usual, value, isOn: this.rules[name] === value })),
-    );
-    const inUse = rules.filter(({ isOn }) => isOn).length;
-    const box = ({ name, usual, value, isOn }) =>
-      h(
-        "label.check",
-        {},
-        h("input", {
-          type: "checkbox",
-          "data-key": `${name}:${value}`,
-          checked: isOn,
-          onchange: (event) => this.set(this.rules, name, event.target.checked ? value : usual),
-        }),
-        t.options[name][value],
-      );
-    return h(
-      "details",
-      { "data-key": "rules", open: this.root.querySelector("details")?.open },
-      h("summary", {}, t.houseRules, inUse > 0 && h("span.tag", {}, number(inUse))),
-      rules.map(box),
-    );
+    const side = h("div.side", {}, joinPanel(), matchesPanel(matches), recordPanel(rivals));
+    const header = h("header", {}, title, languageButton());
+    update(this.root, h("div.lobby", { "data-key": "lobby" }, header, setupForm(this), side));
+    redrawDialog();
   }
 }

@@ -1,8 +1,10 @@
 // Chooses the screen: the lobby, or with #CODE in the address, a room.
 
+import { drawTrouble } from "./api.js";
+import { closeDialog } from "./dialog.js";
+import "./gesture.js";
 import { Lobby } from "./lobby.js";
 import { Room } from "./room.js";
-import { closeDialog } from "./widgets.js";
 
 const root = document.querySelector("main");
 let screen;
@@ -15,7 +17,14 @@ function route() {
   screen = code ? new Room(root, code) : new Lobby(root);
 }
 
+function redraw() {
+  screen.draw();
+  drawTrouble();
+}
+
 addEventListener("hashchange", route);
-addEventListener("redraw", () => screen.draw());
+addEventListener("pagehide", () => screen.close());
+addEventListener("pageshow", (event) => event.persisted && route());
+addEventListener("redraw", redraw);
 addEventListener("keydown", (event) => screen.onKey?.(event));
 route();

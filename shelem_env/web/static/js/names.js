@@ -7,17 +7,22 @@ export const botName = (bot) => (Object.hasOwn(t.bots, bot) ? t.bots[bot] : bot)
 export const trumpName = (trump) => t.suits[trump] ?? t.noTrumps[trump];
 export const gameTitle = ({ rules }) => `${t.games[rules.game]} ${t.upTo(rules.target)}`;
 export const teamOf = (room, seat) => seat % room.rules.teams;
+export const personName = (name, seat) => (name ? isolate(name) : t.player(seat + 1));
 
 export function seatName(room, seat) {
   const { name } = room.seats[seat];
   if (seat === room.seat) return t.you;
   if (name === null) return t.botNumber(seat + 1);
-  return name ? isolate(name) : t.player(seat + 1);
+  return personName(name, seat);
 }
 
 export function teamName(room, team) {
   if (room.rules.players < 4) return seatName(room, team);
-  if (room.seat === null) return t.team(team + 1, team + 3);
+  if (room.seat === null) {
+    const seats = [team, team + 2];
+    if (seats.every((seat) => room.seats[seat].name === null)) return t.team(team + 1, team + 3);
+    return t.both(...seats.map((seat) => seatName(room, seat)));
+  }
   return teamOf(room, room.seat) === team ? t.us : t.them;
 }
 
@@ -35,7 +40,10 @@ export function actionName(action, words = t.calls) {
   return isCard(action) ? cardName(action) : (words[action] ?? t.hiddenCard);
 }
 
-export function moveText(room, [seat, action]) {
+/** The move that led to a frame. One with every card face up names the cards laid down. */
+export function moveText(room, { last_move: [seat, action], laid_down, drawn }) {
   const prefix = action.startsWith("trump") ? `${t.trump} ` : "";
-  return `${seatName(room, seat)}: ${prefix}${actionName(action, t.called)}`;
+  const laid = laid_down && t.laidDown[room.rules.game](cardName(laid_down));
+  const text = laid ?? (drawn && t.drew(...drawn.map(cardName)));
+  return `${seatName(room, seat)}: ${text ?? prefix + actionName(action, t.called)}`;
 }

@@ -3,6 +3,7 @@
 import { h } from "./dom.js";
 import { t } from "./i18n.js";
 import { moveText } from "./names.js";
+import { resultPanel } from "./result.js";
 import { endsTrick, ungathered } from "./stage.js";
 import { iconButton } from "./widgets.js";
 
@@ -10,7 +11,8 @@ export class Replay {
   step = 0;
 
   constructor(frames, redraw, close) {
-    Object.assign(this, { frames, redraw, close });
+    const last = frames.at(-1); // its trick is shown lying, and then the sum
+    Object.assign(this, { frames: [...frames, { ...last, last_move: null }], redraw, close });
   }
 
   get frame() {
@@ -32,10 +34,14 @@ export class Replay {
   }
 
   parts(room) {
-    const { last_move: move } = this.frame;
+    const { frame } = this;
+    const isEnd = this.step === this.frames.length - 1;
+    const caption = frame.last_move ? moveText(room, frame) : isEnd ? t.theSum : t.dealt;
     const progress = `${t.replay}: ${t.outOf(this.step, this.frames.length - 1)}`;
     return {
-      message: [h("p", {}, move ? moveText(room, move) : t.dealt), h("small", {}, progress)],
+      message: h("p", {}, caption),
+      note: h("p", {}, progress),
+      overlay: isEnd && resultPanel(room, room.results[frame.number], false, null),
       controls: [
         h(
           "div.tools",

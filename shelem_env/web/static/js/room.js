@@ -1,28 +1,25 @@
-// A room: shows the server's frames at a human pace, and sends the viewer's moves.
+// A room's screen: it joins the feed, the playback and the stage, and sends the viewer's moves.
 
-import { call, complain } from "./api.js";
+import { complain } from "./api.js";
 import { choicePanel, instruction } from "./choices.js";
-import { ending, footerButtons, message, toolbar } from "./controls.js";
+import { ending, footerButtons, message, note, toolbar } from "./controls.js";
+import { closeDialog, showDialog } from "./dialog.js";
 import { h, speak, update } from "./dom.js";
 import { Feed } from "./feed.js";
-import { hintLine } from "./hints.js";
+import { graduate } from "./guide.js";
 import { t } from "./i18n.js";
-import { gather, pause } from "./motion.js";
-import { moveText } from "./names.js";
+import { keyLegend, onKey } from "./keys.js";
+import { latePanel } from "./late.js";
+import { gather } from "./motion.js";
+import { Playback } from "./playback.js";
 import { Replay } from "./replay.js";
-import { recall } from "./settings.js";
+import { roomIn, Seating } from "./seating.js";
 import { scoreSheet } from "./sheet.js";
-import { endsTrick, isSettled, Stage, ungathered } from "./stage.js";
+import { isSettled, Stage } from "./stage.js";
 import { waitingRoom } from "./waiting.js";
-import { closeDialog, keyLegend, showDialog } from "./widgets.js";
-
-const BEAT_MS = { bid: 750, bury: 250, trump: 900, draw: 450, play: 600, over: 0 };
-const TRICK_MS = 850;
-const WATCHED_RESULT_MS = 4000;
-const LONG_BACKLOG = 20;
+import { notice } from "./widgets.js";
 
 export class Room {
-  frame = null;
   selected = [];
 
   constructor(root, code) {
@@ -32,23 +29,46 @@ export class Room {
       () => this.onNews(),
       (error) => this.giveUp(error),
     );
+    this.seating = new Seating(this.feed);
+    this.draw();
+  }
+
+  get frame() {
+    return this.playback?.frame;
   }
 
   get room() {
-    return this.feed.room;
+    return roomIn(this.feed.room, this.frame?.number ?? 0);
   }
 
+  /** Whether it is a table of bots alone, which moves when its watcher says. */
   get isWatched() {
     return this.room.mode === "watch";
   }
 
+  get isSending() {
+    return this.sent === this.frame;
+  }
+
   /** Whether the frame on show is the server's present position, with a move due. */
   get isLive() {
-    return !this.isShowing && !this.isSending && !this.replay && this.frame?.turn != null;
+    return !this.playback.isShowing && !this.isSending && !this.replay && this.frame.turn !== null;
+  }
+
+  get canHint() {
+    const isDue = this.isWatched ? this.playback.isPaused : this.frame.turn === this.room.seat;
+    return this.isLive && isDue;
   }
 
   close() {
+    if (!this.feed.isClosed) this.seating.leave(true);
     this.feed.close();
+  }
+
+  leave() {
+    this.feed.close();
+    this.seating.leave();
+    location.hash = "";
   }
 
   giveUp(error) {
@@ -56,60 +76,45 @@ export class Room {
     location.replace("#");
   }
 
-  onNews() {
-    if (this.room.started && !this.room.admitted) this.giveUp({ cause: "started" });
-    else if (this.feed.frames.length && !this.isShowing) this.showFrames();
-    else this.draw();
-  }
-
-  async showFrames() {
-    this.isShowing = true;
-    while (this.feed.frames.length && !this.feed.isClosed)
-      await this.show(this.feed.frames.shift());
-    this.isShowing = false;
+  async onNews() {
+    const { room, frames } = this.feed;
+    if (!room.admitted) return this.giveUp({ cause: "private" });
+    if (!frames.length || this.playback?.isShowing) return this.draw();
+    await (this.playback ??= new Playback(this.feed, this)).run();
     this.draw();
     if (this.feed.isClosed || this.replay) return;
     if (this.frame.legal.length) speak(instruction(this.room, this.frame));
-    if (document.activeElement === document.body) this.stage.moveFocus(1);
-    if (this.isWatched && !this.isPaused) this.step();
+    if (document.activeElement === document.body) this.focusFirst();
+    if (this.room.is_over && this.room.seat !== null) graduate();
+    if (this.isWatched && !this.playback.isPaused) this.step();
   }
 
-  async show(frame) {
-    const before = this.frame;
-    const isOwnMove = frame.last_move?.[0] === this.room.seat;
-    if (before && !isOwnMove && !this.isPaused && this.feed.frames.length < LONG_BACKLOG) {
-      await pause(BEAT_MS[before.phase]);
-    }
-    if (frame.last_move) speak(moveText(this.room, frame.last_move));
-    if (before && endsTrick(frame)) {
-      this.present(ungathered(frame, before));
-      await pause(TRICK_MS);
-      if (!this.replay) await gather(this.stage.element, frame.last_taker);
-    }
-    this.present(frame);
-    if (frame.phase === "over" && this.feed.frames.length) {
-      await new Promise((resolve) => {
-        this.nextHand = resolve;
-        if (!this.replay) this.stage.moveFocus(1);
-        if (this.isWatched) pause(WATCHED_RESULT_MS).then(() => this.isPaused || resolve());
-      });
-    }
-  }
-
-  present(frame) {
-    Object.assign(this, { frame, selected: [], hint: null });
+  onFrame() {
+    Object.assign(this, { selected: [], hint: null });
     this.draw();
   }
 
-  async post(verb, body) {
-    this.isSending = true;
-    await this.feed.post(verb, body).catch(complain);
-    this.isSending = false;
-    this.draw();
+  onKey(event) {
+    if (this.stage) onKey(this, event);
   }
 
-  send(actions) {
-    if (this.isLive) this.post("play", { moves: this.frame.moves, actions });
+  focusFirst() {
+    if (!this.replay) this.stage?.moveFocus(1);
+  }
+
+  async gather(seat) {
+    if (!this.replay && !this.feed.isClosed) await gather(this.stage.element, seat);
+  }
+
+  async send(actions) {
+    if (!this.isLive) return;
+    this.sent = this.frame;
+    this.draw();
+    await this.feed.move("play", { moves: this.frame.moves, actions }).catch((error) => {
+      complain(error);
+      this.sent = null;
+      this.draw();
+    });
   }
 
   pick(card) {
@@ -121,97 +126,81 @@ export class Room {
   }
 
   async step() {
-    if (this.isShowing || this.room.is_over) return;
-    const moves = this.room.moves;
-    await this.feed.post("step", { moves }).catch((error) => {
-      if (error.cause !== "stale") this.setPaused(true);
+    if (this.playback.isShowing || this.room.is_over) return;
+    await this.feed.move("step", { moves: this.room.moves }).catch((error) => {
+      complain(error);
+      this.setPaused(true);
     });
   }
 
   setPaused(isPaused) {
-    this.isPaused = isPaused;
+    this.playback.setPaused(isPaused);
     this.draw();
-    if (isPaused) return;
-    this.nextHand?.();
-    this.step();
-  }
-
-  get canHint() {
-    return this.isLive && (this.isWatched ? this.isPaused : this.frame.turn === this.room.seat);
+    if (!isPaused) this.step();
   }
 
   async askHint() {
-    if (!this.canHint || this.isThinking) return;
-    this.isThinking = true;
+    const { frame } = this;
+    if (!this.canHint || this.asked === frame) return;
+    this.asked = frame;
     this.draw();
-    const hint = await call(`${this.feed.path}/hint`, { moves: this.frame.moves }).catch(complain);
-    this.isThinking = false;
-    if (hint?.moves === this.frame.moves) {
+    const hint = await this.feed.ask("hint", { moves: frame.moves }).catch((error) => {
+      if (frame === this.frame && !this.isSending) complain(error);
+    });
+    if (this.asked === frame) this.asked = null;
+    if (hint && frame === this.frame && !this.isSending) {
       this.hint = hint;
-      if (this.frame.phase === "bury") this.selected = hint.best;
+      if (frame.phase === "bury") this.selected = hint.best;
     }
     this.draw();
   }
 
-  async openReplay(hand) {
-    const frames = await call(`${this.feed.path}/hands/${hand}`).catch(complain);
+  async openReplay(hand, step) {
+    const frames = await this.feed.ask(`hands/${hand}`).catch(complain);
     if (!frames) return;
     closeDialog();
-    this.isPaused = this.isWatched;
+    if (this.isWatched) this.playback.setPaused(true);
     const close = () => {
       this.replay = null;
       this.draw();
     };
     this.replay = new Replay(frames, () => this.draw(), close);
-    this.draw();
+    this.replay.go(step ?? 0);
   }
 
   async download() {
-    const record = await call(`${this.feed.path}/record`).catch(complain);
+    const record = await this.feed.ask("record").catch(complain);
     if (!record) return;
     const href = URL.createObjectURL(new Blob([JSON.stringify(record)]));
-    h("a", { href, download: `${this.room.rules.game}-${this.room.code}.json` }).click();
+    h("a", { href, download: `${this.room.rules.game}-${this.room.id}.json` }).click();
   }
 
-  async leave() {
-    this.feed.close();
-    if (this.room.mode === "shared" && this.room.seat !== null) {
-      await call(`${this.feed.path}/leave`, {}).catch(complain);
-    }
-    location.hash = "";
+  async rematch() {
+    const next = await this.feed.ask("rematch", {}).catch(complain);
+    if (next) this.follow();
   }
 
-  onKey(event) {
-    const isTaken = event.ctrlKey || event.metaKey || event.altKey;
-    if (isTaken || !this.stage || document.querySelector("dialog").open) return;
-    const action = {
-      ArrowLeft: () => this.stage.moveFocus(-1),
-      ArrowRight: () => this.stage.moveFocus(1),
-      ArrowUp: () => this.stage.options().at(-1)?.focus(),
-      ArrowDown: () => this.stage.options().at(0)?.focus(),
-      KeyH: () => this.askHint(),
-      KeyS: () => this.showSheet(),
-    }[event.code]; // by position, so that a Persian layout works too
-    if (this.replay?.onKey(event)) return event.preventDefault();
-    if (!action) return;
-    event.preventDefault();
-    action();
+  /** Go to the room's latest match. */
+  follow() {
+    history.replaceState(null, "", `#${this.room.code}`);
+    dispatchEvent(new Event("hashchange"));
   }
 
   sheet() {
     const shown = this.room.results.slice(0, this.frame.number + Number(isSettled(this.frame)));
-    return scoreSheet(this.room, shown, (this.replay ?? this).frame.auction, (hand) =>
-      this.openReplay(hand),
-    );
+    const { auction } = (this.replay ?? this).frame;
+    return scoreSheet(this.room, shown, auction, (hand) => this.openReplay(hand));
   }
 
   showSheet() {
-    showDialog(t.scoreSheet, this.sheet());
+    showDialog(() => [t.scoreSheet, this.sheet()]);
   }
 
   draw() {
-    if (this.feed.isClosed || !this.room) return;
-    if (!this.room.started) return this.drawWaitingRoom();
+    if (this.feed.isClosed) return;
+    if (!this.feed.room)
+      return update(this.root, notice(t.opening, h("a", { href: "#" }, t.lobby)));
+    if (!this.room.started) return update(this.root, waitingRoom(this));
     if (!this.frame) return;
     this.stage ??= new Stage(this.root);
     const shared = {
@@ -219,35 +208,25 @@ export class Room {
       aside: [h("h2", {}, t.scoreSheet), this.sheet(), keyLegend()],
     };
     if (this.replay) {
-      return this.stage.draw(this.room, this.replay.frame, {
-        ...shared,
-        ...this.replay.parts(this.room),
-      });
+      const room = roomIn(this.feed.room, this.replay.frame.number);
+      return this.stage.draw(room, this.replay.frame, { ...shared, ...this.replay.parts(room) });
     }
-    const frame = this.isShowing ? { ...this.frame, legal: [] } : this.frame;
+    const { room } = this;
+    const frame = this.isLive ? this.frame : { ...this.frame, legal: [] };
     const input = {
       selected: this.selected,
-      hint: this.hint,
+      hint: this.isSending ? null : this.hint,
       pick: (card) => this.pick(card),
       send: (actions) => this.send(actions),
     };
-    this.stage.draw(this.room, frame, {
+    this.stage.draw(room, frame, {
       ...shared,
       input,
-      overlay: isSettled(this.frame) ? ending(this) : choicePanel(this.room, frame, input),
-      message: this.hint ? hintLine(this.hint) : message(this.room, frame),
+      hand: room.seat === null && !this.isWatched && latePanel(this),
+      overlay: isSettled(frame) ? ending(this) : choicePanel(room, frame, input),
+      message: message(this, frame, input.hint),
+      note: note(room, frame, input.hint),
       controls: footerButtons(this),
     });
-  }
-
-  drawWaitingRoom() {
-    const sit = (seat) => this.post("sit", { seat, name: recall("name", "") });
-    const actions = {
-      sit,
-      rename: () => this.room.seat === null || sit(this.room.seat),
-      start: () => this.post("start"),
-      leave: () => this.leave(),
-    };
-    update(this.root, waitingRoom(this.room, actions));
   }
 }

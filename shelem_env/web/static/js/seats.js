@@ -3,7 +3,7 @@
 import { backs, chips } from "./cards.js";
 import { h } from "./dom.js";
 import { t } from "./i18n.js";
-import { actionName, botName, seatName, side } from "./names.js";
+import { actionName, botName, personName, seatName, side } from "./names.js";
 import { icon } from "./shapes.js";
 
 const PLACES = {
@@ -16,15 +16,23 @@ export function placeOf({ rules: { players } }, seat, viewer) {
   return PLACES[players][(seat - viewer + players) % players];
 }
 
+function noteOn(room, seat) {
+  const { name, bot, away, next } = room.seats[seat];
+  if (next !== undefined) return t.nextUp(seat === room.waitsFor ? t.you : personName(next, seat));
+  if (name === null) return botName(bot);
+  if (away) return room.started ? t.standIn : t.away;
+  return seat === room.seat && name;
+}
+
 export function plate(room, seat, frame = {}) {
-  const { name, bot, away } = room.seats[seat];
+  const { name, away } = room.seats[seat];
   const isBot = name === null || (away && room.started);
-  const note = name === null ? botName(bot) : isBot ? t.standIn : seat === room.seat && name;
+  const note = noteOn(room, seat);
   const role = (kind, label, mark) =>
     h(`span.role.${kind}`, { role: "img", "aria-label": label, title: label }, mark);
   return h(
     `div.plate.side-${side(room, seat)}`,
-    { dir: t.direction, is: { bot: isBot, "on-turn": frame.turn === seat } },
+    { dir: t.direction, is: { bot: isBot, away, "on-turn": frame.turn === seat } },
     h(
       "span.avatar",
       {},
@@ -36,7 +44,7 @@ export function plate(room, seat, frame = {}) {
       "span.who",
       {},
       h("b", { dir: "auto" }, (seat !== room.seat && name) || seatName(room, seat)),
-      note && h("small", { dir: "auto" }, note),
+      note && h("small", { dir: name === null ? t.direction : "auto" }, note),
     ),
   );
 }

@@ -1,18 +1,18 @@
-// Scores: the strip above the table, the sheet, and the panel that ends a hand.
+// Scores: the strip above the table, and the sheet.
 
 import { suitMark } from "./cards.js";
 import { h } from "./dom.js";
 import { number, signed, t } from "./i18n.js";
-import { actionName, seatName, side, teamName, teamOf, teamsOf, trumpName } from "./names.js";
+import { actionName, seatName, side, teamName, teamsOf, trumpName } from "./names.js";
 import { icon } from "./shapes.js";
 import { button } from "./widgets.js";
 
-const figure = (text) => h("bdi", {}, text);
-const teamHeads = (room) =>
+const figure = (text) => h("bdi", { dir: "ltr" }, text);
+export const teamHeads = (room) =>
   teamsOf(room).map((team) => h(`th.team.side-${side(room, team)}`, {}, teamName(room, team)));
-const cells = (room, values, format = number) =>
+export const cells = (room, values, format = (value) => number(value)) =>
   teamsOf(room).map((team) =>
-    h("td", { is: { minus: values[team] < 0 } }, figure(format(values[team]))),
+    h("td", { is: { minus: values[team] < 0 } }, figure(format(values[team], team))),
   );
 
 export function scoreStrip(room, frame, result) {
@@ -98,43 +98,4 @@ export function scoreSheet(room, results, auction, replay) {
     h("tfoot", {}, h("tr", {}, h("th", { colspan: 2 }, t.total), cells(room, totals))),
   );
   return h("div", {}, table, auctionTable(room, auction), houseRules(room));
-}
-
-function verdict(room, team, won, lost, watched) {
-  const isOwn = room.seat !== null && teamOf(room, room.seat) === team;
-  if (isOwn) return won;
-  return room.seat === null || room.rules.teams > 2 ? watched(teamName(room, team)) : lost;
-}
-
-function headline(room, { winner }, isLast) {
-  if (isLast && room.winner === null) return t.matchDrawn;
-  if (isLast) return verdict(room, room.winner, t.youWon, t.youLost, t.matchTo);
-  return winner !== null && verdict(room, winner, t.youTookHand, t.youLostHand, t.handTo);
-}
-
-export function resultPanel(room, result, isLast, buttons) {
-  const row = (label, values, format) =>
-    values && h("tr", {}, h("th", { scope: "row" }, label), cells(room, values, format));
-  const lines = [headline(room, result, isLast), t.outcomes[result.outcome]?.(result.bid)];
-  const [title, detail] = lines.filter(Boolean);
-  const table = h(
-    "table.sheet",
-    {},
-    h("thead", {}, h("tr", {}, h("td"), teamHeads(room))),
-    h(
-      "tbody",
-      {},
-      result.hakem !== null && (row(t.points, result.points) || row(t.tricks, result.tricks)),
-      row(t.score, result.scores, signed),
-    ),
-    h("tfoot", {}, row(t.total, result.totals)),
-  );
-  return h(
-    "div.result",
-    { dir: t.direction, is: { final: isLast } },
-    h("h2", {}, title),
-    detail && h("p", {}, detail),
-    table,
-    h("div.tools", {}, buttons),
-  );
 }

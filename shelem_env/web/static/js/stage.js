@@ -1,6 +1,7 @@
 // The table's screen. It draws whatever frame it is given: live, watched or replayed.
 
 import { isCard } from "./cards.js";
+import { redrawDialog } from "./dialog.js";
 import { h, update } from "./dom.js";
 import { corners, middle } from "./felt.js";
 import { handRows } from "./hand.js";
@@ -38,20 +39,24 @@ const REGIONS = [
   "middle",
   "overlay",
   "message",
+  "note",
   "controls",
 ];
 
 export class Stage {
   constructor(root) {
     const part = Object.fromEntries(REGIONS.map((name) => [name, h(`div.${name}`)]));
-    this.part = Object.assign(part, { hand: h("div.hand", { role: "group" }), aside: h("aside") });
+    this.part = Object.assign(part, {
+      hand: h("div.hand", { role: "group" }),
+      aside: h("section.side"),
+    });
     this.element = h(
       "div.room",
       {},
       h("header", {}, part.title, part.scores, part.tools),
       h("div.felt", {}, part.corners, part.seats, part.middle, part.overlay),
       part.hand,
-      h("footer", {}, part.message, part.controls),
+      h("footer", {}, part.message, part.controls, part.note),
       part.aside,
     );
     root.replaceChildren(this.element);
@@ -64,6 +69,7 @@ export class Stage {
     Object.assign(this.element.dataset, { phase: frame.phase, moves: frame.moves });
     this.element.classList.toggle("open", "hands" in frame);
     part.hand.setAttribute("aria-label", t.yourCards);
+    Object.assign(part.aside, { tabIndex: 0, ariaLabel: t.scoreSheet });
     part.overlay.dir = t.direction;
     update(part.title, h("h1", {}, gameTitle(room)), h("small", {}, t.hand(frame.number + 1)));
     update(part.scores, scoreStrip(room, frame, result));
@@ -72,18 +78,22 @@ export class Stage {
       part.seats,
       room.seats.map((_, seat) => seatAt(room, frame, seat)),
     );
-    for (const name of ["tools", "overlay", "message", "controls", "aside"])
+    for (const name of ["tools", "overlay", "message", "note", "controls", "aside"])
       update(part[name], parts[name]);
     gliding(this.element, () => {
       update(part.middle, middle(room, frame));
-      update(part.hand, handRows(frame, parts.input ?? {}));
+      update(part.hand, parts.hand || handRows(frame, parts.input ?? {}));
     });
+    redrawDialog();
   }
 
   /** What the arrow keys move through, in the order shown. */
   options() {
     const { hand, overlay } = this.part;
-    return [hand, overlay].flatMap((region) => [...region.querySelectorAll("button:enabled")]);
+    return [
+      ...hand.querySelectorAll(".card:enabled"),
+      ...overlay.querySelectorAll("button:enabled"),
+    ];
   }
 
   moveFocus(step) {

@@ -24,33 +24,30 @@ export const iconButton = (key, label, onclick, attributes = {}) =>
 
 export const languageButton = () => button("language", t.otherLanguage, switchLanguage);
 
-export function keyLegend() {
-  const entry = ([key, use]) => h("small", {}, h("kbd", { dir: "ltr" }, key), use);
-  return h("div.keys", {}, Object.entries(t.keys).map(entry));
-}
-
 export const field = (label, control) => h("label.field", {}, h("span", {}, label), control);
 
-export function nameField(onchange = null) {
+export function nameField(onType = () => {}) {
   const input = h("input", {
     "data-key": "name",
     maxlength: MAX_NAME,
     dir: "auto",
     autocomplete: "nickname",
+    placeholder: t.yourName,
     value: recall("name", ""),
-    onchange,
-    oninput: (event) => remember("name", event.target.value),
+    oninput: (event) => {
+      remember("name", event.target.value);
+      onType();
+    },
   });
   return field(t.yourName, input);
 }
 
-export function showDialog(title, content) {
-  const dialog = document.querySelector("dialog");
-  const close = iconButton("close", t.close, () => dialog.close());
-  dialog.replaceChildren(h("div", {}, h("header", {}, h("h2", {}, title), close), content));
-  dialog.setAttribute("aria-label", title);
-  dialog.onclick = (event) => event.target === dialog && dialog.close();
-  dialog.showModal();
+export function checkbox(key, label, checked, onTick) {
+  const onchange = (event) => onTick(event.target.checked);
+  const box = h("input", { type: "checkbox", "data-key": key, checked, onchange });
+  return h("label.check", {}, box, label);
 }
 
-export const closeDialog = () => document.querySelector("dialog").close();
+/** A screen that has only something to say. */
+export const notice = (text, action) =>
+  h("div.notice", {}, h("h1", {}, t.title), h("p", { role: "status" }, text), action);

@@ -1,6 +1,8 @@
 // Players say «دست» for both a trick and a hand. Here a trick is «دست» and a hand is «دور».
 
-const n = (value) => value.toLocaleString("fa", { useGrouping: false });
+import { guide, help } from "./fa-help.js";
+import { REASONS, RULES } from "./fa-reasons.js";
+import { n, SUITS } from "./fa-words.js";
 
 export default {
   locale: "fa",
@@ -10,7 +12,7 @@ export default {
   tagline: "تنها یا با دوستان، پای میز ربات‌ها بنشینید.",
   games: { shelem: "شلم", hokm: "حکم" },
   blurbs: { shelem: "بخوانید و امتیاز جمع کنید", hokm: "هر که زودتر هفت دست بگیرد" },
-  suits: { C: "گشنیز", D: "خشت", H: "دل", S: "پیک" },
+  suits: SUITS,
   noTrumps: { saras: "سرس", naras: "نرس", "tak-naras": "تک‌نرس" },
   orders: { saras: "A K Q … 2", naras: "2 3 4 … A", "tak-naras": "A 2 3 … K" },
   ranks: { T: "ده", J: "سرباز", Q: "بی‌بی", K: "شاه", A: "آس" },
@@ -20,6 +22,7 @@ export default {
     neural: "هوشمند، سخت",
     "neural,level=medium": "هوشمند، متوسط",
     "neural,level=easy": "هوشمند، آسان",
+    "neural,level=beginner": "هوشمند، مبتدی",
     search: "جست‌وجوگر",
     heuristic: "قاعده‌محور",
     random: "تصادفی",
@@ -31,6 +34,7 @@ export default {
   lengths: { quick: "کوتاه", full: "کامل", custom: "دلخواه" },
   upTo: (target) => `تا ${n(target)}`,
   target: "امتیاز لازم برای برد",
+  badTarget: (most) => `یک عدد صحیح از ۱ تا ${n(most)} بنویسید.`,
   opponents: "حریف‌ها",
   partner: "یار",
   adviser: "راهنما",
@@ -51,7 +55,7 @@ export default {
       three_passes: "با سه پاسِ اول، برگ‌ها دوباره پخش می‌شود",
     },
     no_trump_calls: { true: "با سرس، نرس و تک‌نرس" },
-    kot_scores: { two: "کوت برای هر دو طرف ۲ امتیاز دارد", one: "کوت مثل هر دست ۱ امتیاز دارد" },
+    kot_scores: { two: "کوت برای هر دو طرف ۲ امتیاز دارد", one: "کوت مثل هر دور ۱ امتیاز دارد" },
   },
   players: "تعداد بازیکنان",
   playNow: "شروع بازی",
@@ -74,7 +78,50 @@ export default {
   bestStreak: "برد پیاپی",
   outOf: (part, whole) => `${n(part)} از ${n(whole)}`,
 
+  opening: "در حال باز شدن…",
+  noLobby: "سرور جواب نمی‌دهد و صفحهٔ اول باز نشد.",
+  retry: "تلاش دوباره",
+  lobby: "صفحهٔ اول",
+
+  // Teaching
+  howToPlay: "روش بازی",
+  howToPlayGame: (game) => `روش بازی ${game}`,
+  rulesInForce: "قانون‌های این میز",
+  noHouseRules: "هیچ؛ همان بازی معمول است.",
+  guideMe: "هنگام بازی راهنمایی‌ام کن",
+  firstMatch: "برای اولین بازی‌تان، آسان‌ترین حریف‌ها انتخاب شده‌اند.",
+  help,
+  guide,
+  reason: ({ code, facts }) => REASONS[code](facts),
+  rule: (rule) => RULES[rule.code](rule),
+  closeCall: "انتخاب دیگری هم تقریباً به همین خوبی است.",
+  review: {
+    open: "تحلیل",
+    title: "پرهزینه‌ترین تصمیم‌های شما",
+    working: "در حال بررسی تصمیم‌های شما. بازی طولانی ممکن است یک دقیقه وقت بگیرد…",
+    none: "هیچ‌کدام از تصمیم‌هایتان اشتباه آشکاری نبود.",
+    method: "هر تصمیم فقط با آنچه همان موقع می‌دانستید، و در پخش‌های ممکنِ بسیار، سنجیده شده است.",
+    phases: {
+      bid: "خواندن",
+      bury: "کنار گذاشتن برگ",
+      trump: "حکم",
+      draw: "برگ کشیدن",
+      play: "بازی",
+    },
+    played: "انتخاب شما",
+    better: "بهتر",
+    cost: (points) => `هزینه به‌طور میانگین: ${points} امتیاز.`,
+    matchCost: "امتیازی از دست نرفت، اما شانس برد بازی کمتر شد.",
+    show: "نمایش در بازبینی",
+  },
+
   // Before the deal
+  localLink: [
+    "این لینک فقط روی همین رایانه باز می‌شود.",
+    "برای اینکه دوستانِ هم‌شبکه‌تان وارد شوند، سرور را با این دستور دوباره اجرا کنید",
+    "و این لینک را با نشانی رایانه‌تان در شبکه برایشان بفرستید. اتاق سر جایش می‌ماند.",
+  ],
+  away: "غایب",
   shareCode: "این کد یا لینک را برای دوستانتان بفرستید. جاهای خالی را ربات‌ها پر می‌کنند.",
   copyLink: "کپی لینک",
   copied: "لینک کپی شد.",
@@ -87,6 +134,20 @@ export default {
   player: (seat) => `بازیکن ${n(seat)}`,
   botNumber: (seat) => `ربات ${n(seat)}`,
   standIn: "غایب؛ ربات بازی می‌کند",
+  nextUp: (name) => `بعدی: ${name}`,
+  takeOver: (bot) => `نشستن به جای ${bot}`,
+  late: {
+    hand: {
+      offer: "شما تماشاگرید. از دور بعد به جای یک ربات بنشینید:",
+      waiting: (bot, hand) => `از دور ${n(hand)} به جای ${bot} بازی می‌کنید.`,
+    },
+    rematch: {
+      offer: "شما تماشاگرید. برای بازی بعد به جای یک ربات بنشینید:",
+      waiting: (bot) => `در بازی بعد به جای ${bot} بازی می‌کنید.`,
+    },
+    full: "شما تماشاگرید. جای خالی نیست.",
+  },
+  both: (a, b) => `${a} و ${b}`,
   us: "ما",
   them: "آن‌ها",
   team: (a, b) => `ربات ${n(a)} و ${n(b)}`,
@@ -112,6 +173,8 @@ export default {
   called: { pass: "پاس", keep: "برداشت", discard: "سوزاند" },
   shelemBid: "شلم",
   hiddenCard: "یک برگ به پشت",
+  laidDown: { shelem: (card) => `${card} را خواباند`, hokm: (card) => `${card} را سوزاند` },
+  drew: (kept, thrown) => `${kept} را برداشت و ${thrown} را سوزاند`,
   bury: (chosen, due) => `بخوابان (${n(chosen)} از ${n(due)})`,
   throwAway: (chosen, due) => `بسوزان (${n(chosen)} از ${n(due)})`,
   yours: {
@@ -120,6 +183,7 @@ export default {
     bury: (cards) => `شما حاکمید. ${n(cards)} برگ بخوابانید`,
     discard: (cards) => `${n(cards)} برگ را بسوزانید`,
     trump: () => "شما حاکمید. حکم کنید",
+    jokerTrump: () => "با جوکر شروع کردید که خال ندارد. حکم کنید",
     draw: () => "این برگ را بردارید، یا بسوزانید و بعدی را بردارید",
     leadTrump: () => "شروع کنید؛ خال اولین برگ، حکم می‌شود",
     lead: () => "شروع با شماست",
@@ -133,6 +197,7 @@ export default {
     play: (name) => `نوبت ${name}`,
   },
   takenBy: (name) => `دست برای ${name}`,
+  sending: "در حال فرستادن حرکت شما…",
   hint: "راهنمایی",
   thinking: "در حال فکر…",
   scoreSheet: "جدول امتیازها",
@@ -153,6 +218,10 @@ export default {
     sweep: () => "شلم! همهٔ دست‌ها",
     kot: () => "کوت!",
   },
+  cardPoints: "امتیاز برگ‌ها",
+  burial: "خوابانده",
+  pointsTaken: "امتیاز گرفته",
+  defendersScore: "تیم مقابل هر چه گرفته برایش نوشته می‌شود.",
   youTookHand: "این دور را بردید",
   handTo: (team) => `برندهٔ دور: ${team}`,
   youLostHand: "این دور را باختید",
@@ -161,7 +230,8 @@ export default {
   matchTo: (team) => `برندهٔ بازی: ${team}`,
   matchDrawn: "بازی مساوی شد",
   nextHand: "دور بعد",
-  newMatch: "بازی تازه",
+  rematch: "بازی دوباره",
+  joinRematch: "ورود به بازی بعد",
   download: "دریافت فایل بازی",
   replay: "بازبینی",
   first: "اول دور",
@@ -169,11 +239,19 @@ export default {
   forward: "حرکت بعد",
   last: "آخر دور",
   dealt: "پخش ورق‌ها",
+  theSum: "حساب امتیازها",
 
+  troubles: {
+    server: "سرور جواب نمی‌دهد. دوباره تلاش می‌کنیم…",
+    move: "حرکت شما هنوز تأیید نشده است. دوباره می‌فرستیم…",
+  },
   errors: {
-    offline: "سرور جواب نمی‌دهد. دوباره تلاش می‌کنیم…",
+    offline: "سرور جواب نمی‌دهد.",
     no_room: "اتاقی با این کد پیدا نشد.",
-    started: "این بازی قبلاً شروع شده است.",
+    private: "این میز برای دوستان باز نشده است.",
+    seated: "برگ گرفته‌اید و دیگر نمی‌توانید جایتان را عوض کنید.",
+    not_yours: "شما سر این میز ننشسته‌اید.",
+    over: "این بازی تمام شده است.",
     taken: "همین الان کس دیگری آنجا نشست.",
     stale: "بازی جلوتر رفته است.",
     full: "سرور پر است. کمی بعد دوباره امتحان کنید.",

@@ -1,0 +1,116 @@
+"""A finished hand's score, with the sum behind it and the rule that set it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..engine.rules.cards import CARD_POINTS, TRICK_POINTS
+from ..formats.notation import CARD_NUMBERS
+from ..rules import HokmRules, ShelemRules
+from ..view import View
+
+Outcome = Literal["thrown_in", "made", "failed", "sweep", "won", "kot"]
+WORDS = {
+    "thrown_in": "Nobody scores, and the next dealer deals.",
+    "made_taken": "The hakem's side took {taken}, enough for its bid of {bid}, and scores all "
+    "{score}.",
+    "made_bid": "The hakem's side took {taken}, enough for its bid. By a house rule it scores just "
+    "the bid: {score}.",
+    "sweep_total": "Every trick scores twice the points of the hand: 2 x {taken} = {score}.",
+    "sweep_bid": "By a house rule, every trick scores twice the bid: 2 x {bid} = {score}.",
+    "failed": "The hakem's side took {taken}, short of its bid, so it loses the bid: {score}.",
+    "failed_top": "The top bid needs every trick, and failing costs double: 2 x {bid} = {score}.",
+    "failed_double": "The hakem's side took {taken}, less than the defenders. By a house rule that "
+    "costs double: 2 x {bid} = {score}.",
+    "seven": "The first to seven tricks scores {score}.",
+    "out_of_reach": "No rival can draw level with {taken} tricks, which scores {score}.",
+    "third": "Two players finished level, so the third scores {score}.",
+    "kot_hakem": "A kot, the first seven tricks, scores {score} for the hakem's side.",
+    "kot_against": "A kot, the first seven tricks, scores {score} against the hakem.",
+    "kot_house": "By a house rule a kot, the first seven tricks, scores {score}.",
+}
+"""By code, in English. The browser's Persian phrases have the same codes."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What set the score of the hakem's side in Shelem, or of the winner in Hokm."""
+
+    code: str
+    taken: int = 0  # points in Shelem, tricks in Hokm
+    bid: int = 0
+    score: int = 0  # gained or lost, as the words say
+
+    def __str__(self) -> str:
+        return WORDS[self.code].format_map(vars(self))
+
+
+@dataclass(frozen=True)
+class Result:
+    """One line of the score sheet. Lists go by team."""
+
+    outcome: Outcome
+    winner: int | None  # a team; in Shelem, the defenders when the bid failed
+    rule: Rule
+    hakem: int | None
+    bid: int | None
+    trump: str | None
+    tricks: tuple[int, ...]
+    scores: list[int]
+    totals: list[int]
+    parts: dict[str, list[int]] | None = None  # Shelem's points: for tricks, cards and burial
+    points: list[int] | None = None  # their sum
+
+
+def burial_points(hakem: View) -> int:
+    """Shelem's burial counts as one more trick, with its card points."""
+    return TRICK_POINTS + sum(CARD_POINTS[CARD_NUMBERS[card]] for card in hakem.buried)
+
+
+def _parts(hakem: View) -> dict[str, list[int]]:
+    tricks = [TRICK_POINTS * count for count in hakem.tricks]
+    return {
+        "tricks": tricks,
+        "cards": [won - each for won, each in zip(hakem.points or (), tricks, strict=True)],
+        "burial": [burial_points(hakem) * (team == hakem.seat % 2) for team in range(2)],
+    }
+
+
+def _contract_rule(rules: ShelemRules, bid: int, taken: int, conceded: int) -> str:
+    if not conceded and rules.sweep_scores != "plain":
+        return "sweep_bid" if rules.sweep_scores == "double_bid" else "sweep_total"
+    if taken >= bid:
+        return f"made_{rules.made_scores}"
+    if bid == taken + conceded and rules.failed_top_bid == "double":
+        return "failed_top"
+    return "failed_double" if rules.double_penalty and taken < conceded else "failed"
+
+
+def _hokm_rule(rules: HokmRules, tricks: tuple[int, ...], winner: int, hakems: int) -> str:
+    if tricks[winner] == sum(tricks):
+        if rules.kot_scores != "two_three":
+            return "kot_house"
+        return "kot_hakem" if winner == hakems else "kot_against"
+    if rules.has_partners or rules.has_draw:
+        return "seven"
+    return "out_of_reach" if tricks[winner] == max(tricks) else "third"
+
+
+def result_of(view: View, scores: list[int], totals: list[int]) -> Result:
+    """From the hakem's last view of a hand, or any seat's if it had none. The engine scored it."""
+    rules, bid, tricks = view.rules, view.bid or 0, view.tricks
+    line = (view.hakem, view.bid, view.trump, tricks, scores, totals)
+    outcome: Outcome
+    if view.hakem is None:
+        return Result("thrown_in", None, Rule("thrown_in"), *line)
+    team = view.hakem % rules.teams
+    if isinstance(rules, HokmRules):
+        winner = scores.index(max(scores))
+        outcome = "kot" if tricks[winner] == sum(tricks) else "won"
+        code = _hokm_rule(rules, tricks, winner, team)
+        return Result(outcome, winner, Rule(code, tricks[winner], 0, scores[winner]), *line)
+    parts = _parts(view)
+    points = [sum(each) for each in zip(*parts.values(), strict=True)]
+    code = _contract_rule(rules, bid, points[team], points[1 - team])
+    outcome = "failed" if scores[team] < 0 else "made" if tricks[1 - team] else "sweep"
+    rule = Rule(code, points[team], bid, abs(scores[team]))
+    return Result(outcome, 1 - team if outcome == "failed" else team, rule, *line, parts, points)
