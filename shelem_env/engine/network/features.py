@@ -139,8 +139,8 @@ def write_slots(public: Public, private: Private, suit: int, out: Floats, slots:
     for place in range(places - 1, -1, -1):
         slots[place] = places
         if (live >> place) & 1:
-            at, is_mine = slot * channels, (mine >> place) & 1
-            channel: int = rules.players + 1 if (offered >> place) & 1 else 1 - is_mine
+            at, is_mine = int(slot * channels), (mine >> place) & 1
+            channel = rules.players + 1 if (offered >> place) & 1 else 1 - is_mine
             if (table >> place) & 1:
                 for seat in range(rules.players):
                     if (row_of(public.played[seat], suit, trump) >> place) & 1:
