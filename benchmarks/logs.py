@@ -24,7 +24,7 @@ from shelem_env.bots.model import shipped_model
 from shelem_env.bots.neural import LEVEL_NAMES
 from shelem_env.evaluation.logs.report import summary_text
 
-SIDE_BY_SIDE = 64
+SIDE_BY_SIDE = 512
 
 
 def logged_matches(name, hands):
@@ -32,8 +32,9 @@ def logged_matches(name, hands):
     levels, rng, seed = getattr(model, "level_names", LEVEL_NAMES), Random(0), 0
     bots = {level: load_bot(f"neural,level={level}", seed=0) for level in levels}
     while hands > 0:
-        games = [Game(name, seed=seed + i, max_hands=30) for i in range(SIDE_BY_SIDE)]
-        seatings, seed = [rng.choices(levels, k=4) for _ in games], seed + SIDE_BY_SIDE
+        count = min(SIDE_BY_SIDE, 1 + hands // 20)
+        games = [Game(name, seed=seed + i, max_hands=30) for i in range(count)]
+        seatings, seed = [rng.choices(levels, k=4) for _ in games], seed + count
         while not all(game.is_over for game in games):
             for level, bot in bots.items():
                 tables = zip(games, seatings, strict=True)
@@ -67,10 +68,12 @@ def main(
     hands: int = 10_000,
     times: Annotated[int, typer.Option(help="The longer log's length; 0 skips it.")] = 10,
     playouts: Annotated[int, typer.Option(help="Moves of each level; 0 skips them.")] = 400,
+    log: Annotated[Path | None, typer.Option(help="Keep the log here, or reuse it.")] = None,
 ):
     with tempfile.TemporaryDirectory() as folder:
-        log, longer = Path(folder, "games.jsonl"), Path(folder, "longer.jsonl")
-        log.write_text("".join(logged_matches(game, hands)))
+        log, longer = log or Path(folder, "games.jsonl"), Path(folder, "longer.jsonl")
+        if not log.exists():
+            log.write_text("".join(logged_matches(game, hands)))
         summary = analyze(log)
         if times:
             longer.write_text(times * log.read_text())

@@ -137,6 +137,7 @@ def test_seats_go_by_players_then_bots_then_their_numbers(analyze):
 
 def test_bad_lines_are_named_and_the_rest_is_analysed(shelem, analyze, log, monkeypatch):
     monkeypatch.setattr(summary, "LISTED_BAD_LINES", 2)
+    monkeypatch.setattr(summary, "BYTES_A_WORKER", 2**30)
     game = random_game()
     good = line_of(game, players=NAMES)
     faults = {

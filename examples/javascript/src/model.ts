@@ -27,7 +27,10 @@ export interface Sidecar {
   sha256: string;
   /** By option: the values that the model knows. */
   rules: Record<string, unknown[]>;
+  /** How the lower levels sample, in a model without `lapses`. */
   levels: Record<string, Sampling>;
+  /** By level: the chance of playing the output `novice` in place of `action`. */
+  lapses?: Record<string, number>;
   examples?: readonly { row: readonly number[]; probabilities: readonly number[] }[];
 }
 
@@ -38,6 +41,8 @@ interface Outputs {
   action: number;
   probabilities: number[];
   value: number | undefined;
+  /** The id of a newcomer's move, or -1 if the model has no such output. */
+  novice: number;
 }
 
 const FORMAT = 1;
@@ -82,7 +87,8 @@ export class Model {
     const outputs = await running;
     const numbers = (name: string) => Array.from((outputs[name]?.data ?? []) as number[], Number);
     const [action, value] = [numbers("action")[0]!, numbers("value")[0]];
-    return { action, probabilities: numbers("probabilities"), value };
+    const novice = numbers("novice").findIndex((share) => share > 0);
+    return { action, probabilities: numbers("probabilities"), value, novice };
   }
 
   checkRules(view: View): void {

@@ -7,7 +7,7 @@ import { viewToRow, type View } from "./row.js";
 import { Tracker } from "./tracker.js";
 
 /** One of `bot.levels`. */
-export type Level = "easy" | "medium" | "hard" | (string & {});
+export type Level = "beginner" | "easy" | "medium" | "hard" | (string & {});
 
 /** Actions as text, by ascending id, each with its probability. */
 export type Policy = Map<string, number>;
@@ -29,14 +29,20 @@ export class Bot {
     return new Bot(await Model.open(model, sidecar, runtime));
   }
 
-  /** The levels that this model has. */
+  /** The levels that this model has, from the gentlest up. */
   get levels(): Level[] {
-    return [...Object.keys(this.model.sidecar.levels), "hard"];
+    const { lapses, levels } = this.model.sidecar;
+    return [...Object.keys(lapses ?? levels).filter((level) => level !== "hard"), "hard"];
   }
 
   /** A move, such as "AS" or "bid:120". */
   async act(view: View, level: Level = "hard", random = Math.random): Promise<string> {
     if (level === "hard") return ACTIONS[(await this.run(view)).action]!;
+    const lapse = this.lapseAt(level);
+    if (lapse !== undefined) {
+      const { action, novice } = await this.run(view);
+      return ACTIONS[random() < lapse ? novice : action]!;
+    }
     const policy = [...(await this.policy(view, level))];
     let left = random();
     return (policy.find(([, share]) => (left -= share) < 0) ?? policy.pop()!)[0];
@@ -58,11 +64,14 @@ export class Bot {
 
   /** The model's own probabilities for "hard"; for other levels, those that `act` draws from. */
   async policy(view: View, level: Level = "hard"): Promise<Policy> {
-    if (!this.levels.includes(level)) {
-      throw new Error(`unknown level "${level}". This model has: ${this.levels.join(", ")}.`);
+    const lapse = this.lapseAt(level);
+    const { action, novice, probabilities } = await this.run(view);
+    if (level === "hard") return policyOf(probabilities);
+    if (lapse === undefined) {
+      return flattened(policyOf(probabilities), this.model.sidecar.levels[level]!);
     }
-    const policy = policyOf((await this.run(view)).probabilities);
-    return level === "hard" ? policy : flattened(policy, this.model.sidecar.levels[level]!);
+    const share = (id: number) => (id === novice ? lapse : 0) + (id === action ? 1 - lapse : 0);
+    return policyOf(probabilities.map((_, id) => share(id)));
   }
 
   /** The moves from the likeliest down, with equivalent cards as one. The first is `act`'s. */
@@ -92,6 +101,16 @@ export class Bot {
   /** Free the runtime's memory. The bot cannot be used afterwards. */
   release(): Promise<void> {
     return this.model.release();
+  }
+
+  /** The chance of a newcomer's move, unless the model's levels sample instead. */
+  private lapseAt(level: Level): number | undefined {
+    if (!this.levels.includes(level)) {
+      const why = level === "beginner" ? `, which needs a model with the output "novice"` : "";
+      const levels = this.levels.join(", ");
+      throw new Error(`unknown level "${level}"${why}. This model has: ${levels}.`);
+    }
+    return this.model.sidecar.lapses?.[level];
   }
 
   /** The graph checks nothing, so a view must pass here first. */

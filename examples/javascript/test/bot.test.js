@@ -115,12 +115,29 @@ test("a view that the model cannot play is refused with the cause", async () => 
 test("the levels are the sidecar's", async () => {
   const { model, sidecar } = shipped("hokm");
   const levels = { even: { temperature: 1e9, card_floor: 0, call_floor: 0 } };
-  const bot = await Bot.load(model, { ...sidecar, levels }, web);
+  const bot = await Bot.load(model, { ...sidecar, levels, lapses: undefined }, web);
   const shares = [...(await bot.policy(VIEW, "even")).values()];
   assert.ok(shares.length > 1 && shares.every((p) => Math.abs(p - 1 / shares.length) < CLOSE));
   for (const level of ["easy", "constructor"]) {
     await assert.rejects(bot.act(VIEW, level), /unknown level .* This model has: even, hard\./);
   }
+  await assert.rejects(bot.act(VIEW, "beginner"), /needs a model with the output "novice"/);
+});
+
+test("with lapses, a level plays the novice's move that often", async () => {
+  const { model, sidecar } = shipped("hokm");
+  const session = await web.InferenceSession.create(model);
+  const novice = { data: ACTIONS.map((action) => Number(action === "trump:D")) };
+  const create = async () => ({ run: async (row) => ({ ...(await session.run(row)), novice }) });
+  const lapses = { beginner: 1, easy: 0.25, hard: 0 };
+  const runtime = { Tensor: web.Tensor, InferenceSession: { create } };
+  const bot = await Bot.load(model, { ...sidecar, lapses }, runtime);
+  assert.deepEqual(bot.levels, ["beginner", "easy", "hard"]);
+  assert.equal(await bot.act(VIEW, "easy", () => 0.24), "trump:D");
+  assert.equal(await bot.act(VIEW, "easy", () => 0.25), "trump:S");
+  assertSamePolicy(await bot.policy(VIEW, "easy"), { "trump:D": 0.25, "trump:S": 0.75 });
+  assert.deepEqual([...(await bot.policy(VIEW, "beginner"))], [["trump:D", 1]]);
+  await assert.rejects(bot.act(VIEW, "medium"), /This model has: beginner, easy, hard/);
 });
 
 test("a model without a value says so", async () => {
