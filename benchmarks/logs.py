@@ -21,15 +21,13 @@ import typer
 
 from shelem_env import Game, load_bot
 from shelem_env.bots.model import shipped_model
-from shelem_env.bots.neural import LEVEL_NAMES
 from shelem_env.evaluation.logs.report import summary_text
 
 SIDE_BY_SIDE = 512
 
 
 def logged_matches(name, hands):
-    model = shipped_model(Game(name).rules)
-    levels, rng, seed = getattr(model, "level_names", LEVEL_NAMES), Random(0), 0
+    levels, rng, seed = shipped_model(Game(name).rules).level_names, Random(0), 0
     bots = {level: load_bot(f"neural,level={level}", seed=0) for level in levels}
     while hands > 0:
         count = min(SIDE_BY_SIDE, 1 + hands // 20)

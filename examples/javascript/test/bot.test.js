@@ -35,8 +35,9 @@ async function assertHints(bot, view, { weakest }) {
 for (const [name, runtime] of Object.entries({ web, node })) {
   describe(`on onnxruntime-${name}`, { skip: !runtime && "it is not installed" }, () => {
     for (const match of reference.matches) {
-      test(`Python's match of ${match.game} ${JSON.stringify(match.rules)}`, async (t) => {
+      test(`Python's match of ${match.model} ${JSON.stringify(match.rules)}`, async (t) => {
         const bot = await load(match.model, runtime);
+        assert.deepEqual(bot.levels, match.levels);
         await follow(Tracker, match, async (view, step, burial) => {
           assert.deepEqual([...viewToRow(view)], step.row);
           assertSamePolicy(await bot.policy(view, step.level), step.policy, JSON.stringify(view));

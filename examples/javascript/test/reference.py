@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from shelem_env import Game, HokmRules, ShelemRules, action_text, load_bot
-from shelem_env.bots.model import shipped_model, variant_name
-from shelem_env.bots.neural import LEVEL_NAMES
+from shelem_env import Game, HokmRules, ShelemRules, action_text
+from shelem_env.bots.model import shipped_model
+from shelem_env.bots.neural import NeuralBot
 from shelem_env.bots.search.bot import groups_of
 from shelem_env.facts import cards_to_bury
+from shelem_env.formats.files import shipped
 
 MAX_HANDS = 12
 SHELEM_HOUSE = {
@@ -49,30 +50,33 @@ def hands_of(game, decide):
 
 
 def match_of(rules, hands):
-    model = variant_name(rules)
-    return {"game": rules.game, "rules": rules.options(), "model": model, "hands": hands}
+    return {"game": rules.game, "rules": rules.options(), "hands": hands}
 
 
-def bots_match(rules, seed):
-    """The seats take the levels in turn, hand by hand."""
-    bots = {level: load_bot(f"neural,level={level}", seed=1) for level in LEVEL_NAMES}
-    twins = {level: np.random.default_rng(1) for level in LEVEL_NAMES}  # of the bots' generators
+def bots_match(rules, seed, version=None):
+    """The seats take the model's levels in turn, hand by hand."""
+    model = shipped_model(rules, version)
+    levels = model.level_names
+    bots = {level: NeuralBot(model, level=level, seed=1) for level in levels}
+    twins = {level: np.random.default_rng(1) for level in levels}  # of the bots' generators
 
     def decide(game):
         view = game.view(game.turn)
-        level = LEVEL_NAMES[(view.seat + len(game.hand_scores)) % len(LEVEL_NAMES)]
+        level = levels[(view.seat + len(game.hand_scores)) % len(levels)]
         row, groups = view.to_array(), groups_of(view)
         return {
             "row": row.tolist(),
             "level": level,
             "random": twins[level].random(),
             "policy": {action_text(a): share for a, share in bots[level].policy(view).items()},
-            "value": shipped_model(rules).run(row[None], "value")[0].item(),
+            "value": model.run(row[None], "value")[0].item(),
             "weakest": {action_text(a): action_text(groups[a]) for a in view.legal_actions()},
             "action": action_text(bots[level].act(view)),
         }
 
-    return match_of(rules, hands_of(Game(rules, seed=seed, max_hands=MAX_HANDS), decide))
+    match = match_of(rules, hands_of(Game(rules, seed=seed, max_hands=MAX_HANDS), decide))
+    name = model.path.relative_to(shipped("checkpoints")).with_suffix("").as_posix()
+    return match | {"model": name, "levels": levels}
 
 
 def random_match(rng):
@@ -115,8 +119,9 @@ def option_rows():
 
 
 if __name__ == "__main__":
+    released = [bots_match(r, 0, "1") for r in (ShelemRules(target=330), HokmRules(target=2))]
     reference = {
-        "matches": [bots_match(rules, seed) for seed, rules in enumerate(MATCHES)],
+        "matches": [bots_match(rules, seed) for seed, rules in enumerate(MATCHES)] + released,
         "random": [random_match(random.Random(seed)) for seed in range(150)],
         "options": option_rows(),
     }
