@@ -8,10 +8,12 @@ import pettingzoo
 
 if TYPE_CHECKING:
     from . import hokm_v0, shelem_v0
-    from .bots import load_bot
+    from .bots import PolicyBot, load_bot
     from .envs.vector import VectorEnv
     from .errors import IllegalActionError
     from .evaluation import evaluate
+    from .evaluation.collection import collect
+    from .evaluation.tournament import tournament
     from .formats.layout import observation_layout, state_layout
     from .formats.notation import action_id, action_text
     from .game import Game
@@ -22,21 +24,27 @@ __all__ = [
     "Game",
     "HokmRules",
     "IllegalActionError",
+    "PolicyBot",
     "ShelemRules",
     "VectorEnv",
     "View",
     "action_id",
     "action_text",
+    "collect",
     "evaluate",
     "hokm_v0",
     "load_bot",
     "observation_layout",
     "shelem_v0",
     "state_layout",
+    "tournament",
 ]
 
 # Names load on first use, so that `shelem --help` does not wait for Numba.
-_HOMES = ("errors", "formats.notation", "rules", "formats.layout", "game", "bots", "envs.vector")
+_HOMES = (
+    *("errors", "formats.notation", "rules", "formats.layout", "game", "bots", "envs.vector"),
+    *("evaluation.duplicate", "evaluation.collection", "evaluation.tournament"),
+)
 
 
 def __getattr__(name: str) -> Any:
@@ -44,7 +52,7 @@ def __getattr__(name: str) -> Any:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     if name.endswith("_v0"):
         return import_module(f".{name}", __name__)
-    homes = (import_module(f".{home}", __name__) for home in (*_HOMES, "evaluation"))
+    homes = (import_module(f".{home}", __name__) for home in _HOMES)
     return next(getattr(home, name) for home in homes if hasattr(home, name))
 
 

@@ -26,6 +26,10 @@ class MissingExtraError(ImportError):
             f"{feature} needs the {extra!r} extra. "
             f'In a checkout of shelem-env, run: pip install ".[{extra}]"'
         )
+        self.feature, self.extra = feature, extra
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.feature, self.extra)
 
 
 def quote(value: object) -> str:

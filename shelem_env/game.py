@@ -4,7 +4,9 @@ import json
 import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache, partial
+from importlib import import_module
 from operator import index
+from threading import RLock
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -20,6 +22,7 @@ from .errors import IllegalActionError, quote, whole_number
 from .facts import Facts, optional
 from .formats.deals import deal_text, parse_deal
 from .formats.documents import MAX_RECORD_BYTES, as_list, parse_document
+from .formats.fields import read_rules
 from .formats.notation import ACTION_TEXTS, CARD_ACTIONS, as_action
 from .formats.refusals import action_list, refusal
 from .rules import Rules, check_scores, make_rules, rule_set
@@ -27,16 +30,24 @@ from .rules import Rules, check_scores, make_rules, rule_set
 RECORD_FORMAT = 1
 MAX_INT, MAX_SAMPLES = 2**63 - 1, 100_000
 _ACTION_COUNT = len(ACTION_TEXTS)
-_TRY_PLAY = Direct(tables.try_play)
+_TRY_PLAY, _REVEAL = Direct(tables.try_play), Direct(tables.reveal_at)
 _PLAIN_IDS = frozenset({int, np.int64, np.int32})
+_FIELDS = ("format", "game", "rules", "seed", "max_hands", "dealer", "scores", "hands", "deals")
 parse_record = partial(
-    parse_document, kind="the record", limit=MAX_RECORD_BYTES, latest=RECORD_FORMAT
+    parse_document, kind="the record", limit=MAX_RECORD_BYTES, latest=RECORD_FORMAT, fields=_FIELDS
 )
 
 
 def check_seed(seed: object) -> int:
     """The given seed, or for None a new one that JSON readers can hold exactly."""
     return secrets.randbits(53) if seed is None else whole_number("seed", seed, 0, MAX_INT)
+
+
+def any_seed(seed: Any) -> int:
+    """As `check_seed`, but a larger one, which NumPy and Gymnasium allow, is hashed into range."""
+    if isinstance(seed, int | np.integer) and seed > MAX_INT:
+        return draw_seed(np.random.default_rng(seed))
+    return check_seed(seed)
 
 
 def new_tables(rules: Rules, count: int, max_hands: int | None = None) -> Records:
@@ -71,7 +82,7 @@ class View(Facts):
         All deals that fit are equally likely, unless `holders`, a model's output for this view,
         weights them. Each game starts with this hand; if that is over, so is the game.
         """
-        rng, sampler = np.random.default_rng(check_seed(seed)), Sampler(self.known, holders)
+        rng, sampler = np.random.default_rng(any_seed(seed)), Sampler(self.known, holders)
         placings, _ = sampler.placings(whole_number("n", n, 0, MAX_SAMPLES), rng)
         states, games = sampler.tables(placings, rng), []
         history = self.history
@@ -105,8 +116,9 @@ class Game:
     hand's, `scores` are the totals before it, and `max_hands` cuts the match short. Other
     keywords are rule options.
 
-    `states`, `hand_actions`, `hands_done` and `restarted` are for this package. The first is the
-    engine's table, and the second has each hand's actions. Only `play` may change them.
+    `states`, `hand_actions`, `hands_done`, `lock`, `has_deals_ahead` and `restarted` are for this
+    package. The first is the engine's table, and the second has each hand's actions. Only `play`
+    may change them, and it holds `lock` while it does.
     """
 
     def __init__(
@@ -137,7 +149,7 @@ class Game:
                 raise ValueError(f"the deal of hand {number}: {error}") from None
         self.hand_actions: list[list[int]] = []
         self._hand_scores: list[tuple[int, ...]] = []
-        self.hands_done = 0
+        self.hands_done, self.lock = 0, RLock()
         blank = bytearray(_blank_table(rules, max_hands, self._first_scores))
         self.states: Records = np.frombuffer(blank, STATE)
         tables.start_match_at(self.states, 0, self._seed, first)
@@ -202,20 +214,27 @@ class Game:
         """A team; None while playing, or when `max_hands` cut the match short."""
         return optional(self.states["winner"][0])
 
+    @property
+    def has_deals_ahead(self) -> bool:
+        return len(self._decks) > len(self.hand_actions)
+
     def legal_actions(self) -> list[int]:
         """Ascending ids."""
-        return action_list(*tables.legal_at(self.states, 0, self._turn or 0))
+        with self.lock:
+            return action_list(*tables.legal_at(self.states, 0, self._turn or 0))
 
     def play(self, action: SupportsIndex | str) -> None:
         """Make the move of the seat on turn. After a hand's last action the next is dealt."""
         move = index(action) if type(action) in _PLAIN_IDS else as_action(action)  # type: ignore[arg-type]
-        turn = _TRY_PLAY.call(self.states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
-        if turn == REFUSED:
-            raise self._refusal(move)
-        self.hand_actions[-1].append(move)
-        self._turn = turn
-        if turn == HAND_ENDED:
-            self._close_hand()
+        with self.lock:
+            turn = _TRY_PLAY.call(self.states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
+            if turn == REFUSED:
+                raise self._refusal(move)
+            self.hand_actions[-1].append(move)
+            if turn == HAND_ENDED:
+                self._close_hand()
+            else:
+                self._turn = turn
 
     def _refusal(self, action: int) -> IllegalActionError:
         if self._turn is None:
@@ -237,7 +256,14 @@ class Game:
     def view(self, seat: int | None) -> View:
         """What a seat knows of this hand; after the match, of its last hand."""
         seat = whole_number("seat", seat, 0, self._rules.players - 1)
-        return view_at(self._rules, self.states, 0, seat)
+        return View(self._rules, self.known(seat))
+
+    def known(self, seat: int) -> Records:
+        """For this package: a seat's `Knowledge`, as `Bot.choose` takes it."""
+        known = np.empty(1, KNOWLEDGE)
+        with self.lock:
+            _REVEAL.call(self.states, 0, range(self._rules.players)[seat], known)
+        return known
 
     def restarted(self) -> "Game":
         """This match before its first action."""
@@ -261,6 +287,10 @@ class Game:
 
     def to_json(self) -> str:
         """The record. It shows every card and the seed, so send players views instead."""
+        with self.lock:
+            return json.dumps(self._record())
+
+    def _record(self) -> dict[str, Any]:
         deals = [deal_text(self._rules, deck) for deck in self._decks]
         record = {
             "format": RECORD_FORMAT,
@@ -277,18 +307,21 @@ class Game:
         }
         if ahead := deals[len(self.hand_actions) :]:
             record["deals"] = ahead
-        return json.dumps(record)
+        return record
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Game":
         """Restore a match from its record, checking every action."""
-        record = parse_record(text, required=("game", "dealer", "hands"))
+        return cls._from_record(parse_record(text, required=("game", "dealer", "hands")))
+
+    @classmethod
+    def _from_record(cls, record: dict[str, Any]) -> "Game":
         hands = as_list(record["hands"], "hands")
         for number, hand in enumerate(hands, 1):
             if not isinstance(hand, dict) or not {"deal", "actions"} <= hand.keys():
                 raise ValueError(f'hand {number} needs "deal" and "actions", not {quote(hand)}.')
         game = cls(
-            make_rules(record["game"], record.get("rules")),
+            read_rules(record, "the record", _FIELDS),
             seed=record.get("seed"),
             dealer=record["dealer"],
             deals=[hand["deal"] for hand in hands] + as_list(record.get("deals", []), "deals"),
@@ -316,15 +349,22 @@ class Game:
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Game":
         game = object.__new__(type(self))
-        game.__dict__.update(self.__dict__)
-        game.states = self.states.copy()
-        game._decks, game._hand_scores = list(self._decks), list(self._hand_scores)
-        game.hand_actions = [*self.hand_actions[:-1], list(self.hand_actions[-1])]
+        with self.lock:
+            game.__dict__.update(self.__dict__, lock=RLock())
+            game.states = np.frombuffer(bytearray(self.states.tobytes()), STATE)
+            game._decks, game._hand_scores = list(self._decks), list(self._hand_scores)
+            game.hand_actions = [*self.hand_actions[:-1], list(self.hand_actions[-1])]
         return game
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Pickle as the record, whose format outlives the engine's."""
-        return type(self).from_json, (self.to_json(),)
+        """Pickle as the record, whose format outlives the engine's, but of any size."""
+        with self.lock:
+            return self._from_record, (self._record(),)
+
+    def _repr_png_(self) -> bytes:
+        """The table with every card face up, for a notebook. Drawing lies above this module."""
+        picture = import_module(".envs.render.picture", __package__)
+        return bytes(picture.table_png(self))
 
     def __repr__(self) -> str:
         hand = len(self.hand_actions)

@@ -14,6 +14,7 @@ from .bots import Bot, BotSpec, load_bot
 from .bots.user import UserBot
 from .engine.rules.state import Floats
 from .envs.episode import MAX_HANDS, check_choice
+from .envs.ownership import OwnCopies, fixed
 from .envs.table import NOT_STARTED, RENDER_FPS, RENDER_MODES, Table, render_game
 from .errors import IllegalActionError, whole_number
 from .game import Game
@@ -31,11 +32,14 @@ MASK_IGNORED = (
 class Pool:
     """The bots that a side is drawn from. None stands for the learner itself."""
 
+    needs_seed = False  # for one that was pickled without it
+
     def __init__(self, rules: Rules, name: str, specs: BotSpecs) -> None:
         self._specs: list[Any] = list(specs) if isinstance(specs, list | tuple) else [specs]
         if not self._specs:
             raise ValueError(f"{name} is an empty list: name at least one bot.")
         self.bots: list[Bot | None] = []
+        self.needs_seed = True
         for spec in self._specs:
             if isinstance(spec, str) and spec.strip().lower() == "self":
                 if name != "partner":
@@ -50,6 +54,7 @@ class Pool:
                 self.bots.append(bot)
 
     def reseed(self, rng: np.random.Generator) -> None:
+        self.needs_seed = False
         for i, (spec, bot) in enumerate(zip(self._specs, self.bots, strict=True)):
             seed = int(rng.integers(2**53))
             if isinstance(bot, UserBot) and isinstance(spec, str):
@@ -74,13 +79,14 @@ def _is_api_check() -> bool:
     return any(module.endswith(".env_checker") for module in modules)
 
 
-class SingleAgentEnv(gymnasium.Env[Floats, Any]):
+class SingleAgentEnv(OwnCopies, gymnasium.Env[Floats, Any]):
     """Shelem or Hokm for one learner. docs/frameworks.md describes the keywords.
 
     A step makes the learner's move and then the bots', up to the learner's next turn.
     """
 
     metadata = {"render_modes": list(RENDER_MODES), "render_fps": RENDER_FPS}  # noqa: RUF012
+    rules: Rules = fixed()
 
     def __init__(
         self,
@@ -104,6 +110,8 @@ class SingleAgentEnv(gymnasium.Env[Floats, Any]):
             check_choice("render_mode", render_mode, *RENDER_MODES)
         self.render_mode = render_mode
         self._fixed_seat = check_seat(rules, seat)
+        if not rules.has_partners and partner not in ("heuristic", "self"):
+            warnings.warn(f"with {rules.players} players, partner is not used.", stacklevel=2)
         self._partners = Pool(rules, "partner", partner)
         self._opponents = Pool(rules, "opponents", opponents)
         self.observation_space = table.observation_space("player_0")["observation"]
@@ -117,16 +125,25 @@ class SingleAgentEnv(gymnasium.Env[Floats, Any]):
         """The episode's match. Read it, but make moves through `step`."""
         return self._table.game
 
+    def set_bots(
+        self, *, partner: BotSpecs | None = None, opponents: BotSpecs | None = None
+    ) -> None:
+        """Seat these from the next reset on. A side that is not given stays as it is."""
+        self._partners, self._opponents = (
+            self._partners if partner is None else Pool(self.rules, "partner", partner),
+            self._opponents if opponents is None else Pool(self.rules, "opponents", opponents),
+        )
+
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Floats, dict[str, Any]]:
         """Start an episode. `options` may fix `dealer`, `deals` and `scores`."""
-        game = self._table.start(seed, options)
-        super().reset(seed=None if seed is None else game.seed)
+        self._table.start(seed, options)
+        super().reset(seed=None if seed is None else int(seed))
         rng, players, teams = self.np_random, self.rules.players, self.rules.teams
-        if seed is not None:
-            self._partners.reseed(rng)
-            self._opponents.reseed(rng)
+        for pool in (self._partners, self._opponents):
+            if seed is not None or pool.needs_seed:
+                pool.reseed(rng)
         self._seat = int(rng.integers(players)) if self._fixed_seat is None else self._fixed_seat
         self._seated = [self._opponents.draw(rng)] * players
         self._seated[(self._seat + teams) % players] = self._partners.draw(rng)
@@ -174,7 +191,7 @@ class SingleAgentEnv(gymnasium.Env[Floats, Any]):
             if (bot := self._seated[turn]) is None:
                 self._seat = turn
                 return
-            game.play(int(bot.choose(self.rules, game.view(turn).known)[0]))
+            game.play(bot.choose(self.rules, game.known(turn)).item())
 
     def _show(self) -> tuple[Floats, dict[str, Any]]:
         if self.render_mode == "human":

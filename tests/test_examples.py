@@ -64,3 +64,21 @@ def test_every_seat_tells_skill_from_chance(bot, has_learnt, monkeypatch, capsys
         example("every_seat", run_name="__main__")
     assert (stopped.value.code == 0) == has_learnt
     assert capsys.readouterr().out.count("seat") == 4
+
+
+def test_the_monte_carlo_search_is_short_and_beats_random():
+    bot = example("monte_carlo_search")["MonteCarlo"]("hokm", worlds=4)
+    assert evaluate("hokm", bot, "random", deals=10).mean > 0
+    assert (ROOT / "examples" / "monte_carlo_search.py").read_text().count("\n") < 60
+
+
+@pytest.mark.slow
+def test_a_cloned_heuristic_beats_random():
+    bot = example("behaviour_cloning")["clone"]("hokm", "heuristic", hands=1000, epochs=1)
+    assert evaluate("hokm", bot, "random", deals=300).ci95[0] > 0
+
+
+@pytest.mark.parametrize("game", ["shelem", "hokm"])
+def test_openspiels_ismcts_plays_a_whole_hand(game):
+    [result] = example("openspiel_ismcts")["play"](game, simulations=3, hands=1)
+    assert 0 < abs(result) <= 3

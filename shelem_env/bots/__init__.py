@@ -2,5 +2,6 @@
 
 from .base import Bot, BotError, BotSpec
 from .loading import load_bot
+from .policy import PolicyBot
 
-__all__ = ["Bot", "BotError", "BotSpec", "load_bot"]
+__all__ = ["Bot", "BotError", "BotSpec", "PolicyBot", "load_bot"]

@@ -1,10 +1,12 @@
 """What all bots share."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 from os import PathLike
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +56,21 @@ class Bot(ABC):
         self.reseed(seed)
 
     def reseed(self, seed: int | None) -> None:
-        self._rng = np.random.default_rng(seed)
+        self._rng_seed = seed
+        vars(self).pop("_rng", None)
+
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        """Made at the first draw, so that copies of an unseeded bot draw apart."""
+        return np.random.default_rng(self._rng_seed)
+
+    def __copy__(self) -> Self:
+        """It shares a model or a user's object, but not the stream of its own choices."""
+        bot = object.__new__(type(self))
+        vars(bot).update(vars(self))
+        if "_rng" in vars(self):
+            vars(bot)["_rng"] = copy.deepcopy(self._rng)
+        return bot
 
     def check(self, rules: Rules) -> None:  # noqa: B027 (most bots know every rule)
         """Raise ValueError for rules that this bot does not know."""

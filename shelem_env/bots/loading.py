@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable
 
 from ..errors import quote, unknown
-from ..game import check_seed
+from ..game import any_seed
 from .base import Bot, BotSpec
 from .heuristic import HeuristicBot
 from .model import Model
@@ -15,6 +15,7 @@ from .neural import NeuralBot
 from .random import RandomBot
 from .search.bot import SEARCH_OPTIONS, search_bot
 from .user import UserBot
+from .yardstick import YardstickBot
 
 SpecOptions = dict[str, str]
 
@@ -28,6 +29,7 @@ NAMED: dict[str, tuple[Callable[[SpecOptions, int | None], Bot], tuple[str, ...]
     "heuristic": (lambda _, seed: HeuristicBot(seed), ()),
     "neural": (_neural, ("level", "version")),
     "search": (search_bot, SEARCH_OPTIONS),
+    "yardstick": (lambda _, seed: YardstickBot(seed), ()),
 }
 """By name: what makes the bot, and the options that it takes."""
 
@@ -67,11 +69,11 @@ def _from_factory(name: str, options: SpecOptions, seed: int | None) -> Bot:
 def load_bot(spec: BotSpec, *, seed: int | None = None) -> Bot:
     """A bot with `act(view)`, `act_batch(views)` and `policy(view)`.
 
-    `spec` is "random", "heuristic", "neural" or "search", the path of an `.onnx` file,
-    "package.module:factory", or any object with `act`. Options follow a name, as in
+    `spec` is "random", "heuristic", "neural", "search" or "yardstick", the path of an `.onnx`
+    file, "package.module:factory", or any object with `act`. Options follow a name, as in
     "neural,level=easy". `seed` fixes the choices of a bot that this call makes.
     """
-    seed = None if seed is None else check_seed(seed)
+    seed = None if seed is None else any_seed(seed)
     if isinstance(spec, Bot):
         return spec
     if not isinstance(spec, str | os.PathLike):

@@ -7,7 +7,10 @@ import typer
 
 from . import options
 
-BOT_HELP = "random, heuristic, neural, search, FILE.onnx or package.module:factory; A+B for a pair."
+BOT_HELP = (
+    "random, heuristic, neural, search, yardstick, FILE.onnx or package.module:factory; "
+    "A+B for a pair."
+)
 
 
 def command(

@@ -1,5 +1,6 @@
 """Arguments that several commands share."""
 
+import re
 import sys
 import tomllib
 from collections.abc import Iterator
@@ -28,6 +29,8 @@ Seed = Annotated[int, typer.Option(metavar="S", help="Fixes the cards and the bo
 RecordsFile = Annotated[
     Path | None, typer.Option(metavar="OUT.jsonl", help="Write every game here, one a line.")
 ]
+_NUMBER_SIGNS = str.maketrans("\u066b\u066c\u060c\u2212", "._,-", "\u200e\u200f\u061c")
+"""The Persian decimal point, thousands mark and comma; the minus sign; marks of direction."""
 
 
 @contextmanager
@@ -36,6 +39,12 @@ def hosting_users_bots() -> Iterator[None]:
     sys.path.append(str(Path.cwd()))
     with redirect_stdout(sys.stderr):
         yield
+
+
+def _plain_digits(text: str) -> str:
+    """Numbers typed in Persian or any other digits, as TOML takes them. Other text stays."""
+    number = re.sub(r"\d", lambda digit: str(int(digit[0])), text).translate(_NUMBER_SIGNS)
+    return number if re.fullmatch(r"[-+\d.eE_,\s\[\]]+", number) else text
 
 
 def parse_assignments(pairs: list[str] | None) -> dict[str, Any]:
@@ -48,9 +57,9 @@ def parse_assignments(pairs: list[str] | None) -> dict[str, Any]:
         if not key or not equals:
             raise ValueError(f"{quote(pair)} should have the form KEY=VALUE.")
         text = text.lower() if text.lower() in ("true", "false") else text
-        try:
-            values[key.lower()] = tomllib.loads(f"value = {text}")["value"]
-        except (tomllib.TOMLDecodeError, RecursionError):
+        try:  # in brackets, a comment or a second line cannot pass unseen
+            [values[key.lower()]] = tomllib.loads(f"value = [{_plain_digits(text)}]")["value"]
+        except (ValueError, RecursionError):
             values[key.lower()] = text
     return values
 

@@ -49,15 +49,11 @@ def command(
 ) -> None:
     """Rate bots by playing all pairs on the same deals, and write a report."""
     from ..evaluation.figures import printable
-    from ..evaluation.report import report_html
     from ..evaluation.tournament import tournament
     from ..evaluation.workers import all_cores
-    from ..formats.files import written_whole
 
     rules, report = options.parse_rules(game, rule), report or _unused_report()
-    if records and records.resolve() == report.resolve():
-        raise ValueError("the report and the records need different files.")
-    with written_whole(report) as page, options.hosting_users_bots():
+    with options.hosting_users_bots():
         standings = tournament(
             rules,
             bots,
@@ -66,9 +62,9 @@ def command(
             seed=seed,
             workers=all_cores() if workers is None else workers,
             records=records,
+            report=report,
             progress=True,
         )
-        page.write(report_html(standings))
     if as_json:
         print(json.dumps(standings))
     else:

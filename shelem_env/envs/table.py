@@ -1,5 +1,6 @@
 """What the AEC and parallel environments have in common: one table, and all but its stepping."""
 
+import warnings
 from collections.abc import Mapping
 from typing import Any
 
@@ -12,14 +13,16 @@ from ..engine.drivers.tables import observe_at, write_states
 from ..engine.jit import Direct
 from ..errors import IllegalActionError, quote, unknown, whole_number
 from ..formats.layout import observation_size, state_size
-from ..game import MAX_INT, Game, check_seed
+from ..game import MAX_INT, Game, any_seed
 from ..rules import Rules, make_rules
 from .episode import MAX_HANDS, Episode, check_choice
+from .ownership import OwnCopies, fixed
 from .render.text import game_text
 
 Observation = dict[str, NDArray[Any]]
 RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2
+RESET_OPTIONS = ("dealer", "deals", "scores")
 NOT_STARTED = "no episode is going on: call reset() first."
 _OBSERVE = Direct(observe_at)
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
@@ -40,8 +43,22 @@ def render_game(game: Game, mode: str | None) -> str | NDArray[np.uint8] | None:
     return None
 
 
-class Table:
+def _checked_options(options: object) -> Mapping[str, Any]:
+    """Another key may be a wrapper's, so it only warns. PettingZoo's own tests pass "options"."""
+    if not isinstance(options, Mapping):
+        raise ValueError(f"options must map names to values, not {quote(options)}.")
+    for name in options:
+        if name not in (*RESET_OPTIONS, "options"):
+            hint = " For one deal, give deals=[deal]." if name == "deal" else ""
+            warning = f"reset ignores the option {quote(name)}: it takes dealer, deals and scores."
+            warnings.warn(warning + hint, stacklevel=4)
+    return options
+
+
+class Table(OwnCopies):
     """A `Game` with PettingZoo's agents, spaces, infos and rendering around it."""
+
+    rules: Rules = fixed()
 
     def __init__(
         self,
@@ -78,7 +95,8 @@ class Table:
         self.state_space = spaces.Box(-1, 1, (state_size(rules),), np.float32)
         self.infos: dict[str, dict[str, Any]] = {}
         self._game: Game | None = None
-        self._stream, self._resets = check_seed(None), 0
+        self._stream: int | None = None  # drawn at the first reset, so that copies deal apart
+        self._resets = 0
 
     def _observation_space(self) -> spaces.Dict:
         return spaces.Dict(
@@ -111,7 +129,7 @@ class Table:
 
     def state(self) -> NDArray[np.float32]:
         """The mover's observation and every hidden card, as `state_layout` names them."""
-        state = np.empty(self.state_space.shape, _FLOAT32)
+        state = np.empty(state_size(self.rules), _FLOAT32)
         write_states(self.game.states, state[None])
         return state
 
@@ -123,13 +141,13 @@ class Table:
 
     def start(self, seed: int | None, options: Mapping[str, Any] | None) -> Game:
         """Deal a new episode: `Game(seed=seed)`, or the next that follows from the last seed."""
-        options = {} if options is None else options
-        if not isinstance(options, Mapping):
-            raise ValueError(f"options must map names to values, not {quote(options)}.")
+        options = {} if options is None else _checked_options(options)
+        if self._stream is None:
+            self._stream = any_seed(None)
         deals = options.get("deals")
         game = self._game = Game(
             self.rules,
-            seed=episode_seed(self._stream, self._resets) if seed is None else seed,
+            seed=episode_seed(self._stream, self._resets) if seed is None else any_seed(seed),
             dealer=options.get("dealer"),
             deals=() if deals is None else deals,
             scores=options.get("scores"),

@@ -2,31 +2,36 @@
 
 import os
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from functools import cache
-from itertools import pairwise
+from threading import RLock
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..bots import Bot, BotSpec, load_bot
 from ..engine.drivers import batch, tables
 from ..engine.drivers.memory import LEAD
+from ..engine.jit import Direct
 from ..engine.rules.constants import NONE
 from ..engine.rules.state import KNOWLEDGE, STATE, Flags, Integers, Records
+from ..engine.search.worlds import Sampler, draw_seed
 from ..errors import IllegalActionError, quote, whole_number
 from ..facts import rows_of
 from ..formats.layout import observation_size, state_size
 from ..formats.refusals import action_list, refusal
-from ..game import check_seed, new_tables
+from ..game import MAX_INT, Game, any_seed, new_tables
 from ..rules import Rules, make_rules
 from ..view import View
 from .episode import MAX_HANDS, Episode
+from .ownership import OwnCopies, fixed
+from .selection import Selection, marked, selected
+from .threads import share_out
 
 MAX_ENVS, MAX_THREADS = 2**24, 1024
 CACHED_BYTES = 12 * 2**20
 """Observations beyond this would leave the cache before they are read, so they bypass it."""
+_STEP = Direct(batch.step_tables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,19 +53,30 @@ class Batch:
     substituted: Flags
     """The action was illegal, and `on_illegal="substitute"` made a legal one."""
 
+    def __post_init__(self) -> None:
+        """An array that does not own its memory cannot be resized, and so cannot free it."""
+        vars(self).update({name: array.view() for name, array in vars(self).items()})
 
-@cache
-def _pool(workers: int, process: int) -> ThreadPoolExecutor:
-    """Threads do not survive a fork, so each process has its own."""
-    return ThreadPoolExecutor(workers, thread_name_prefix="shelem-tables")
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        """A pickle's buffers may be read-only, or shared."""
+        vars(self).update({name: array.copy().view() for name, array in saved.items()})
 
 
-class VectorEnv:
+def _rows(states: Records) -> NDArray[np.uint8]:
+    """Records as rows of bytes, which NumPy copies many times as fast."""
+    return states.view(np.uint8).reshape(len(states), STATE.itemsize)
+
+
+class VectorEnv(OwnCopies):
     """`num_envs` independent tables, each of which starts again by itself.
 
     It takes the episode and rule keywords of the PettingZoo environments. A table's cards depend
     on the seed, its index and how many episodes it has played: not on `num_envs` or `threads`.
+    Calls from several threads take turns.
     """
+
+    rules: Rules = fixed()
+    num_envs: int = fixed()
 
     def __init__(
         self,
@@ -79,127 +95,219 @@ class VectorEnv:
         self.num_envs = count = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._episode = Episode.of(episode, reward, max_hands, on_illegal)
-        self._seed = check_seed(seed)
-        self._states = new_tables(rules, count, self._episode.max_hands)
+        self._seed = None if seed is None else any_seed(seed)  # drawn late, so copies deal apart
+        self._states = new_tables(rules, count)
         self._episodes = np.zeros(count, np.int64)  # how many each table has started
         self._legal = np.zeros((count, 2), np.int64)
-        self._everywhere = np.arange(count, dtype=np.int64)
-        self._batch = Batch(
-            observation=np.zeros((count, observation_size(rules)), np.float32),
-            action_mask=np.zeros((count, rules.num_actions), np.int8),
-            seat=np.zeros(count, np.int64),
-            rewards=np.zeros((count, rules.players), np.float32),
-            done=np.zeros(count, np.bool_),
-            truncated=np.zeros(count, np.bool_),
-            substituted=np.zeros(count, np.bool_),
+        self._bots: dict[object, Bot] = {}  # by spec
+        self._batch = Batch(**{name: np.zeros(*form) for name, form in self._forms().items()})
+        self._connect()
+
+    def _forms(self) -> dict[str, tuple[tuple[int, ...], type]]:
+        """The shape and type of each of the batch's arrays."""
+        rules, count = self.rules, self.num_envs
+        return {
+            "observation": ((count, observation_size(rules)), np.float32),
+            "action_mask": ((count, rules.num_actions), np.int8),
+            "seat": ((count,), np.int64),
+            "rewards": ((count, rules.players), np.float32),
+        } | dict.fromkeys(("done", "truncated", "substituted"), ((count,), np.bool_))
+
+    def _connect(self) -> None:
+        """Give the kernels their own arrays over the batch's memory, out of the caller's reach."""
+        episode, shown = self._episode, vars(self._batch)
+        self._lock, self._everywhere = RLock(), np.arange(self.num_envs, dtype=np.int64)
+        self._tables = batch.Tables(
+            self._states,
+            self._seed or 0,
+            episode.is_match,
+            episode.pays_points,
+            episode.max_hands or 0,
+            self._episodes,
+            self._legal,
+            **{name: np.ndarray(*form, shown[name]) for name, form in self._forms().items()},
         )
 
     def reset(self, seed: int | None = None) -> Batch:
         """Start a new episode at every table. With a seed, as a new `VectorEnv` would."""
-        if seed is not None:
-            self._seed = check_seed(seed)
-            self._episodes.fill(0)
-        self._clear_results()
-        batch.start_episodes(self._tables())
-        return self._batch
+        with self._lock:
+            if seed is not None or self._seed is None:
+                self._seed = any_seed(seed)
+                self._tables, self._bots = self._tables._replace(seed=self._seed), {}
+                self._episodes.fill(0)
+            batch.start_episodes(self._tables)
+            return self._show(self._everywhere)
 
     def step(self, actions: ArrayLike, where: ArrayLike | None = None) -> Batch:
         """Make one action a table. If any is refused, no table changes.
 
         With `where`, a mask, the other tables stand still and get no reward.
         """
-        self._started()
-        indices = self._everywhere if where is None else np.flatnonzero(self._mask(where))
-        moves, kept = self._checked(indices, actions), self._tables()
-        if where is not None:
-            self._clear_results()
-        streams = where is None and kept.observation.nbytes > CACHED_BYTES
-        width = (LEAD + kept.observation.shape[1]) * streams
-        staged = np.empty((self._threads, width), np.float32)
-        if self._threads == 1:
-            batch.step_tables(kept, indices, moves, staged[0])
+        with self._lock:
+            self._started()
+            indices = self._where(where)
+            moves, kept = self._checked(indices, actions), self._tables
+            if where is not None:
+                self._clear_results()
+            streams = where is None and kept.observation.nbytes > CACHED_BYTES
+            width = (LEAD + kept.observation.shape[1]) * streams
+
+            def work(start: int, end: int) -> None:
+                _STEP.call(kept, indices[start:end], moves[start:end], np.empty(width, np.float32))
+
+            share_out(work, len(indices), self._threads)
             return self._batch
-        ends = [len(indices) * n // self._threads for n in range(self._threads + 1)]
-        mine, *others = [
-            (kept, indices[a:b], moves[a:b], staged[n]) for n, (a, b) in enumerate(pairwise(ends))
-        ]
-        pool = _pool(self._threads - 1, os.getpid())
-        jobs = [pool.submit(batch.step_tables, *share) for share in others]
-        try:
-            batch.step_tables(*mine)
-            for job in jobs:
-                job.result()
-        except BaseException:
-            wait(jobs)  # after Ctrl-C, nothing may go on writing to the tables
-            raise
-        return self._batch
+
+    def bot_actions(self, bot: BotSpec, where: ArrayLike | None = None) -> Integers:
+        """A bot's action at each table, or -1 outside `where`.
+
+        A bot that is given by name or path is loaded once, and seeded from the tables' seed.
+        """
+        with self._lock:
+            indices = self._where(where)
+            known = self.known(indices)
+            if isinstance(bot, str | os.PathLike):
+                if bot not in self._bots:
+                    seed = draw_seed(np.random.default_rng([self._tables.seed, len(self._bots)]))
+                    self._bots[bot] = load_bot(bot, seed=seed)
+                bot = self._bots[bot]
+        player, actions = load_bot(bot), np.full(self.num_envs, NONE, np.int64)
+        player.check(self.rules)
+        if len(indices):
+            actions[indices] = player.choose(self.rules, known)
+        return actions
+
+    def load(self, games: Iterable[Game] | Game, indices: Selection | None = None) -> Batch:
+        """Put each game's position on a table: on the first tables, unless `indices` says which.
+
+        The games are left as they are. `max_hands` counts from the hand that is loaded.
+        """
+        given: list[Any] = list(games) if isinstance(games, Iterable) else [games]
+        if indices is None:
+            indices = range(min(len(given), self.num_envs))
+        places = selected(indices, self.num_envs, once=True)
+        if len(places) != len(given):
+            raise ValueError(f"load takes a game a table, not {len(given)} for {len(places)}.")
+        packed = bytearray().join(self._position(game, i) for i, game in enumerate(given))
+        return self._place(np.frombuffer(packed, STATE), places)
+
+    def sample(
+        self,
+        view: View,
+        indices: Selection | None = None,
+        *,
+        seed: int | None = None,
+        holders: ArrayLike | None = None,
+    ) -> Batch:
+        """Put deals that agree with a view on these tables: those of `view.sample_games`."""
+        if not isinstance(view, View):
+            raise TypeError(f"sample takes a View, such as game.view(0), not {quote(view)}.")
+        self._check_position("the view", view.rules, view.turn)
+        places = selected(indices, self.num_envs, once=True)
+        rng, sampler = np.random.default_rng(any_seed(seed)), Sampler(view.known, holders)
+        states = sampler.tables(sampler.placings(len(places), rng)[0], rng)
+        states["seed"] = rng.integers(2**53, size=len(places))
+        return self._place(states, places)
+
+    def copy_tables(self, source: Selection, destination: Selection) -> Batch:
+        """Copy table `source[k]` to `destination[k]`, all at once; or one table to them all."""
+        sources = selected(source, self.num_envs, "source")
+        places = selected(destination, self.num_envs, "destination", once=True)
+        if len(sources) not in (1, len(places)):
+            raise ValueError(
+                f"source must name one table, or {len(places)} as destination does, "
+                f"not {len(sources)}."
+            )
+        with self._lock:
+            _rows(self._states)[places] = _rows(self.copied_states(sources))
+            return self._show(places)
 
     def state(self) -> NDArray[np.float32]:
         """[tables, n] in a new array, as `state_layout` names them: every card is shown."""
         out = np.empty((self.num_envs, state_size(self.rules)), np.float32)
-        tables.write_states(self._started(), out)
+        with self._lock:
+            tables.write_states(self._started(), out)
         return out
 
     def view_arrays(self) -> NDArray[np.int32]:
         """The movers' rows in a new array, as an exported model takes them."""
         return rows_of(self.known(self._everywhere))
 
-    def views(self, indices: Iterable[int] | None = None) -> list[View]:
+    def views(self, indices: Selection | None = None) -> list[View]:
         """The view of the seat to move at each of these tables, or at all of them."""
-        given, last = range(self.num_envs) if indices is None else indices, self.num_envs - 1
-        known = self.known(
-            np.array([whole_number("a table's index", i, 0, last) for i in given], int)
-        )
+        known = self.known(selected(indices, self.num_envs))
         return [View(self.rules, known[i : i + 1]) for i in range(len(known))]
-
-    def _started(self) -> Records:
-        if not self._episodes[0]:
-            raise RuntimeError("the tables are not dealt yet: call reset() first.")
-        return self._states
 
     def known(self, indices: Integers) -> Records:
         """For this package: the movers' `Knowledge` at these tables, as `Bot.choose` takes it."""
+        indices = self._everywhere[indices]
         known = np.empty(len(indices), KNOWLEDGE)
-        tables.reveal_movers(self._started(), self._everywhere[indices], known)
+        with self._lock:
+            tables.reveal_movers(self._started(), indices, known)
         return known
 
     def copied_states(self, indices: Integers) -> Records:
-        """For this package: the engine's records of these tables. Bytes are quickest to copy."""
-        rows = self._started().view(np.uint8).reshape(self.num_envs, -1).take(indices, 0)
-        return rows.view(STATE)[:, 0]
+        """For this package: the engine's records of these tables."""
+        return _rows(self._started()).take(indices, 0).view(STATE)[:, 0]
 
     def set_scores(self, indices: Integers, totals: Integers) -> None:
         """For this package: the totals before these tables' hands. It shows from the next step."""
         for field in (self._states["totals"], self._states["public"]["scores"]):
             field[indices, : self.rules.teams] = totals
 
-    def _tables(self) -> batch.Tables:
-        terms = self._seed, self._episode.is_match, self._episode.pays_points
-        return batch.Tables(self._states, *terms, self._episodes, self._legal, **vars(self._batch))
+    def _started(self) -> Records:
+        if not self._episodes[0]:
+            raise RuntimeError("the tables are not dealt yet: call reset() first.")
+        return self._states
+
+    def _where(self, where: ArrayLike | None) -> Integers:
+        return self._everywhere if where is None else marked(where, self.num_envs)
+
+    def _check_position(self, name: str, rules: Rules, turn: int | None) -> None:
+        if rules is not self.rules and rules != self.rules:
+            raise ValueError(
+                f"{name} has the rules {rules.game} {rules.options()}, but these tables play "
+                f"{self.rules.game} {self.rules.options()}. Make a VectorEnv of its rules."
+            )
+        if turn is None:
+            raise ValueError(f"{name} is over, and a table needs a seat to move.")
+
+    def _position(self, game: object, number: int) -> bytes:
+        if not isinstance(game, Game):
+            raise TypeError(f"load takes a list of Game objects, not one with {quote(game)}.")
+        with game.lock:
+            self._check_position(f"game {number}", game.rules, game.turn)
+            if self._episode.max_hands != 1 and game.has_deals_ahead:
+                raise ValueError(
+                    f"game {number} has fixed deals for later hands, which a table would shuffle. "
+                    'Load it on tables with episode="hand".'
+                )
+            return game.states.tobytes()
+
+    def _place(self, states: Records, indices: Integers) -> Batch:
+        """Seat new states, to end by their own limit of hands or by ours, whichever is sooner."""
+        if limit := self._episode.max_hands:
+            own, done = states["max_hands"], states["hands_done"]
+            ours = done + np.minimum(limit, MAX_INT - done)
+            states["max_hands"] = np.where(own > 0, np.minimum(own, ours), ours)
+        with self._lock:
+            if not self._episodes[0]:
+                self.reset()
+            _rows(self._states)[indices] = _rows(states)
+            return self._show(indices)
+
+    def _show(self, indices: Integers) -> Batch:
+        batch.show_tables(self._tables, indices)
+        self._clear_results()
+        return self._batch
 
     def _clear_results(self) -> None:
-        out = self._batch
+        out = self._tables
         for array in (out.rewards, out.done, out.truncated, out.substituted):
             array.fill(0)
 
-    def _mask(self, where: ArrayLike) -> Flags:
-        mask = np.asarray(where)
-        if mask.dtype != np.bool_ or mask.shape != (self.num_envs,):
-            raise ValueError(f"where must be {self.num_envs} bools, not {quote(where)}.")
-        return mask
-
-    def __setstate__(self, saved: dict[str, Any]) -> None:
-        """The engine's record may have had other fields when these tables were pickled."""
-        self.__dict__.update(saved)
-        self._states = new_tables(self.rules, self.num_envs)
-        for name in STATE.names or ():
-            if name != "public":
-                self._states[name] = saved["_states"][name]
-        for name in (STATE["public"].names or ())[1:]:  # all but the rules
-            self._states["public"][name] = saved["_states"]["public"][name]
-
     def _checked(self, indices: Integers, actions: ArrayLike) -> Integers:
-        given = np.asarray(actions)
+        given = np.array(actions)  # a copy, since `actions` may be one of our own arrays
         if given.shape != (self.num_envs,):
             raise ValueError(
                 f"step takes {self.num_envs} actions, one a table, not the shape {given.shape}."
@@ -207,7 +315,7 @@ class VectorEnv:
         if given.dtype.kind not in "iu":
             raise TypeError(f"actions must be integer ids, not {quote(str(given.dtype))}.")
         given = given if indices is self._everywhere else given[indices]
-        moves = given.astype(np.int64)  # a copy, since `actions` may be one of our own arrays
+        moves = given.astype(np.int64, copy=False)
         if not self._episode.substitutes:
             place = batch.first_illegal(self._legal, indices, moves)
             if place != NONE:
@@ -217,3 +325,25 @@ class VectorEnv:
                 why = refusal(state.public, private, int(given[place]), legal)
                 raise IllegalActionError(f"table {i}: {why}")
         return moves
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            saved = vars(self) | {
+                "_states": self._states.copy(),
+                "_episodes": self._episodes.copy(),
+            }
+        return {name: saved[name] for name in saved.keys() - {"_lock", "_tables", "_everywhere"}}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        """The engine's record may have had other fields when these tables were pickled."""
+        vars(self).update({"_bots": {}} | saved)
+        self._states = new_tables(self.rules, self.num_envs)
+        for name in STATE.names or ():
+            if name != "public":
+                self._states[name] = saved["_states"][name]
+        for name in (STATE["public"].names or ())[1:]:  # all but the rules
+            self._states["public"][name] = saved["_states"]["public"][name]
+        self._episodes, self._legal = self._episodes.copy(), self._legal.copy()
+        self._connect()
+        if self._episodes[0]:  # another thread may have stepped while the arrays were saved
+            batch.show_tables(self._tables, self._everywhere)

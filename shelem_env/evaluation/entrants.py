@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..bots import Bot, BotSpec, load_bot
+from ..bots import Bot, BotSpec, PolicyBot, load_bot
 from ..bots.heuristic import HeuristicBot
 from ..bots.loading import split_spec
 from ..bots.neural import NeuralBot
 from ..bots.random import RandomBot
 from ..bots.user import UserBot
+from ..bots.yardstick import YardstickBot
 from ..engine.drivers.arena import ASK_ALWAYS, SKIP_EQUIVALENT, SKIP_FORCED
 from ..errors import quote
 from ..rules import Rules
@@ -36,14 +37,15 @@ class Entrant:
     def is_repeatable(self) -> bool:
         """Whether it is known to answer a position in the same way every time."""
         bot = self.bot
-        return type(bot) is HeuristicBot or (type(bot) is NeuralBot and bot.level == "hard")
+        is_best_move = type(bot) is NeuralBot and bot.level == "hard"
+        return is_best_move or type(bot) in (HeuristicBot, YardstickBot)
 
     @property
     def is_batched(self) -> bool:
         """Whether it gains from being given many positions at once."""
         if isinstance(self.bot, UserBot):
             return hasattr(self.bot.actor, "act_batch")
-        return type(self.bot) in (RandomBot, HeuristicBot, NeuralBot)
+        return type(self.bot) in (RandomBot, HeuristicBot, NeuralBot, PolicyBot, YardstickBot)
 
     @property
     def skips(self) -> int:

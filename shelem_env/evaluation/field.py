@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ..bots import BotSpec, load_bot
@@ -48,6 +48,8 @@ def _expand(spec: BotSpec, rules: Rules) -> list[BotSpec]:
 
 def enter(bots: Sequence[BotSpec], rules: Rules) -> list[Entrant]:
     """Load the bots, and give each a name of its own."""
+    if isinstance(bots, str | Path | Mapping) or not isinstance(bots, Iterable):
+        raise TypeError(f"a tournament takes a list of bots or folders, not {quote(bots)}.")
     specs = [each for spec in bots for each in _expand(spec, rules)]
     if not 1 < len(specs) <= MAX_BOTS:
         raise ValueError(f"a tournament takes 2 to {MAX_BOTS} bots, not {len(specs)}.")

@@ -26,7 +26,7 @@ def split_numbers(contest: Contest, duplicates_each: int) -> list[range]:
 
 
 def _play(contest: Contest, batch: Round) -> Tally:
-    return Arena(contest, batch).play()
+    return Arena(contest, batch).outcome()
 
 
 def run_contest(

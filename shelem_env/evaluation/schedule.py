@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import whole_number
-from ..game import check_seed
+from ..game import any_seed
 from ..rules import Rules, check_scores, rule_set
 
 DEFAULT_DEALS = 1_000
@@ -80,4 +80,4 @@ def make_schedule(
     sequence = (list, tuple, np.ndarray)
     is_list = isinstance(scores, sequence) and len(scores) and isinstance(scores[0], sequence)
     totals = tuple(check_scores(rules, each) for each in (scores if is_list else [scores]))
-    return Schedule(rules, count, matches is not None, check_seed(seed), totals)
+    return Schedule(rules, count, matches is not None, any_seed(seed), totals)

@@ -2,19 +2,24 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import nullcontext
 from itertools import combinations, combinations_with_replacement, permutations
 from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..bots import BotSpec
 from ..engine.rules.constants import MAX_TEAMS
 from ..engine.rules.state import Doubles
-from ..rules import Rules
+from ..formats.files import written_whole
+from ..rules import Rules, make_rules
 from . import standings
 from .arena import Contest, Round, Tally
 from .entrants import Pairing
 from .field import enter
+from .result import Result
 from .runner import run_contest, split_numbers
 from .schedule import Schedule, make_schedule
 from .standings import Json
@@ -68,7 +73,7 @@ class RoundRobin:
 
 
 def tournament(
-    rules: Rules,
+    rules: Rules | str,
     bots: Sequence[BotSpec],
     *,
     deals: int | None = None,
@@ -76,10 +81,35 @@ def tournament(
     seed: int | None = 0,
     workers: int = 1,
     records: str | PathLike[str] | None = None,
+    report: str | PathLike[str] | None = None,
     progress: bool = False,
+    **options: Any,
+) -> Result:
+    """The standings, best bot first. A bot that fails is left out of them, and listed.
+
+    The fields are those of `shelem tournament --json`, and the keywords are those of `evaluate`.
+    `report` is an HTML file to write.
+    """
+    schedule = make_schedule(make_rules(rules, options), deals, matches, None, seed)
+    if records and report and Path(records).resolve() == Path(report).resolve():
+        raise ValueError("the report and the records need different files.")
+    with nullcontext() if report is None else written_whole(report) as page:
+        result = Result(_standings(schedule, bots, workers, records, progress))
+        if page:
+            from .report import report_html  # Matplotlib is slow to import
+
+            page.write(report_html(result))
+    return result
+
+
+def _standings(
+    schedule: Schedule,
+    bots: Sequence[BotSpec],
+    workers: int,
+    records: str | PathLike[str] | None,
+    progress: bool,
 ) -> Json:
-    """The standings, best bot first. A bot that fails is left out of them, and listed."""
-    schedule, entrants = make_schedule(rules, deals, matches, None, seed), enter(bots, rules)
+    rules, entrants = schedule.rules, enter(bots, schedule.rules)
     contest = Contest(
         schedule,
         entrants,

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import quote
+from .fields import with_our_names
 
 MAX_RECORD_BYTES = 8 * 2**20
 MAX_VIEW_BYTES = 64 * 2**10
@@ -64,17 +65,36 @@ def _number(text: str) -> int | float:
     return int(number) if number.is_integer() and abs(number) <= 2**53 else number
 
 
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    for name, value in pairs if len(fields) < len(pairs) else ():
+        if value is not fields[name] and value != fields[name]:
+            raise KeyError(name)
+    return fields
+
+
 def parse_document(
-    text: str | bytes, kind: str, *, limit: int, latest: int, required: tuple[str, ...]
+    text: str | bytes,
+    kind: str,
+    *,
+    limit: int,
+    latest: int,
+    required: tuple[str, ...],
+    fields: tuple[str, ...] = (),
 ) -> dict[str, Any]:
-    """A JSON object of a known format that has the required fields. `kind` is as "the view"."""
+    """A JSON object of a known format that has the required fields. `kind` is as "the view".
+
+    `fields` are read in any case and spacing.
+    """
     if not isinstance(text, str | bytes | bytearray):
         raise TypeError(f"{kind} must be JSON text, not {quote(text)}.")
     data = text[: limit + 1].encode(errors="replace") if isinstance(text, str) else text
     if len(data) > limit:
         raise _too_large(kind, limit)
     try:
-        document = json.loads(data, parse_float=_number)
+        document = json.loads(data, parse_float=_number, object_pairs_hook=_object)
+    except KeyError as error:
+        raise ValueError(f"{kind} gives {quote(error.args[0])} two values. Keep one.") from None
     except RecursionError:
         raise too_deep(kind) from None
     except ValueError as error:
@@ -82,6 +102,7 @@ def parse_document(
     if not isinstance(document, dict):
         raise ValueError(f"{kind} must be a JSON object, not {quote(document)}.")
     check_nesting(document, kind)
+    document = with_our_names(document, fields)
     check_format(document.get("format"), kind, latest)
     for name in required:
         if document.get(name) is None:

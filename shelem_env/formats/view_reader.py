@@ -11,13 +11,18 @@ from ..engine.rules.constants import BURY, HIDDEN, OVER, PLAY
 from ..engine.rules.hokm import FIRST_CARDS
 from ..engine.rules.state import KNOWLEDGE, STATE, Records
 from ..errors import quote, whole_number
-from ..rules import Rules, check_scores, make_rules, rule_set
+from ..rules import Rules, check_scores, rule_set
 from .deals import check_cards
 from .documents import MAX_VIEW_BYTES, as_list, parse_document
+from .fields import read_rules
 from .notation import ACTION_TEXTS, HIDDEN_TEXT, as_action, parse_cards
 from .refusals import action_list, cause, refusal
 
 VIEW_FORMAT = 1
+_FIELDS = (
+    *("format", "game", "rules", "seat", "dealer", "scores"),
+    *("cards", "widow", "drawn", "actions", "by"),
+)
 _IDS = {text: action for action, text in enumerate(ACTION_TEXTS)} | {HIDDEN_TEXT: HIDDEN}
 
 
@@ -29,8 +34,9 @@ def read_view(text: str | bytes) -> tuple[Rules, Records]:
         limit=MAX_VIEW_BYTES,
         latest=VIEW_FORMAT,
         required=("game", "seat", "dealer", "actions"),
+        fields=_FIELDS,
     )
-    rules = make_rules(view["game"], view.get("rules"))
+    rules = read_rules(view, "the view", _FIELDS)
     seat = whole_number("seat", view["seat"], 0, rules.players - 1)
     dealer = whole_number("dealer", view["dealer"], 0, rules.players - 1)
     lists = {

@@ -1,10 +1,12 @@
 """The table as text and as a picture."""
 
+import io
 import json
 import re
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from shelem_env import Game, action_text, hokm_v0, shelem_v0
 from shelem_env.envs.render import picture
@@ -79,3 +81,8 @@ def test_each_render_mode(make, capsys):
     np.testing.assert_equal(envs["rgb_array"].render(), picture.draw_table(env.game))
     with pytest.warns(UserWarning, match="render_mode"):
         assert env.render() is None
+
+
+def test_a_game_draws_itself_in_a_notebook():
+    (env := hokm_v0.env(render_mode="rgb_array")).reset(seed=0)
+    assert np.array_equal(Image.open(io.BytesIO(env.game._repr_png_())), env.render())

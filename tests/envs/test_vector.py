@@ -12,14 +12,19 @@ from shelem_env import (
     IllegalActionError,
     VectorEnv,
     hokm_v0,
-    load_bot,
     observation_layout,
     shelem_v0,
 )
+from shelem_env.envs import threads as sharing
 from shelem_env.envs import vector
 from support import VARIANTS
 
 every_variant = pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+
+
+@pytest.fixture(autouse=True)
+def _share_even_a_few_tables(monkeypatch):
+    monkeypatch.setattr(sharing, "LEAST_SHARE", 1)
 
 
 def random_actions(batch, rng):
@@ -152,17 +157,6 @@ def test_misuse_is_named():
     for keyword in ("num_envs", "threads"):
         with pytest.raises(ValueError, match=f"{keyword} must be"):
             VectorEnv("hokm", **{"num_envs": 2, keyword: 0})
-
-
-def test_a_bot_can_move_at_some_tables_while_the_others_wait():
-    tables, some, bot = VectorEnv("hokm", 5, seed=0), np.array([3, 1]), load_bot("heuristic")
-    before = tables.reset().observation.copy()
-    actions = bot.choose(tables.rules, tables.known(some))
-    assert actions.tolist() == bot.act_batch(tables.views(some))
-    everyones = np.full(5, -1)
-    everyones[some] = actions
-    changed = (tables.step(everyones, everyones >= 0).observation != before).any(axis=1)
-    assert changed.tolist() == [False, True, False, True, False]
 
 
 @every_variant

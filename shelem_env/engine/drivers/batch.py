@@ -26,6 +26,7 @@ class Tables(NamedTuple):
     seed: int
     is_match: bool
     pays_points: bool
+    max_hands: int  # 0 for no limit
     episodes: Integers  # how many it has started
     legal: Integers  # the mover's actions, as two words
     observation: Floats
@@ -78,6 +79,7 @@ def substitute_at(states: Records, i: int) -> int:
 def start_episode(tables: Tables, i: int) -> None:
     """Start table `i`'s next episode, whose cards depend on no other table."""
     tables.states[i].totals.fill(0)
+    tables.states[i].max_hands = tables.max_hands
     start_match(tables.states[i], episode_seed(mix(tables.seed, i), tables.episodes[i]), NONE)
     tables.episodes[i] += 1
 
@@ -97,6 +99,11 @@ def show_table(tables: Tables, i: int, observation: Floats) -> None:
 def start_episodes(tables: Tables) -> None:
     for i in range(len(tables.states)):
         start_episode(tables, i)
+
+
+@kernel
+def show_tables(tables: Tables, indices: Integers) -> None:
+    for i in indices:
         show_table(tables, i, tables.observation[i])
 
 
@@ -128,13 +135,14 @@ def step_tables(tables: Tables, indices: Integers, actions: Integers, staged: Fl
         i = indices[k]
         prefetch_row(states, indices[min(k + 2, len(indices) - 1)])
         state = states[i]
-        tables.substituted[i] = not allows(tables.legal, i, actions[k])
-        is_scored = play(state, substitute_at(states, i) if tables.substituted[i] else actions[k])
+        is_legal = allows(tables.legal, i, actions[k])
+        is_scored = play(state, actions[k] if is_legal else substitute_at(states, i))
         for seat in range(tables.rewards.shape[1]):
             tables.rewards[i, seat] = reward(state, seat, tables.pays_points) if is_scored else 0.0
-        tables.done[i] = is_scored and state.is_over != 0
-        tables.truncated[i] = tables.done[i] and tables.is_match and state.winner == NONE
-        if tables.done[i]:
+        is_done = is_scored and state.is_over != 0
+        tables.done[i], tables.substituted[i] = is_done, not is_legal
+        tables.truncated[i] = is_done and tables.is_match and state.winner == NONE
+        if is_done:
             start_episode(tables, i)
         elif is_scored:
             next_hand(state)

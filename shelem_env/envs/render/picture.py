@@ -1,6 +1,7 @@
 """A table as a picture, drawn with Pillow's own font and no image files."""
 
 from functools import cache
+from io import BytesIO
 from math import ceil
 
 import numpy as np
@@ -31,6 +32,12 @@ def draw_table(game: Game) -> NDArray[np.uint8]:
     _draw_trick(image, scene)
     _draw_piles(image, scene)
     return np.array(image)
+
+
+def table_png(game: Game) -> bytes:
+    file = BytesIO()
+    Image.fromarray(draw_table(game)).save(file, "PNG")
+    return file.getvalue()
 
 
 @cache
