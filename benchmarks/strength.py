@@ -1,21 +1,25 @@
 """How strong a network is: the figures in the model cards.
 
 python benchmarks/strength.py hokm hands matches partnered --opponent heuristic
-python benchmarks/strength.py shelem levels variants scores auctions latency
+python benchmarks/strength.py shelem levels silly variants scores auctions
+python benchmarks/strength.py hokm hands --rule players=3 --opponent neural,version=1
 """
 
 import argparse
 import json
-import time
 
 import numpy as np
 
-from shelem_env import Game, evaluate, load_bot
-from shelem_env.bots.model import Model
+from shelem_env import Game, VectorEnv, evaluate, load_bot
+from shelem_env.bots.model import LEVEL_NAMES, Model
 from shelem_env.bots.neural import NeuralBot
+from shelem_env.cli.options import parse_rules
+from shelem_env.engine.heuristic.blunders import find_silly
+from shelem_env.engine.heuristic.sense import SILLY
+from shelem_env.facts import known_by
 from shelem_env.rules import GAMES, make_rules
 
-SEED = 20_261_225
+SEED = 20_261_227
 """Used for no training and no choice between models."""
 
 
@@ -26,7 +30,7 @@ def show(name, result):
 
 def contest(args, first, second, rules=None, **size):
     size = size or {"deals": args.deals}
-    return evaluate(rules or args.game, first, second, seed=SEED, workers=args.workers, **size)
+    return evaluate(rules or args.rules, first, second, seed=SEED, workers=args.workers, **size)
 
 
 def hands(args):
@@ -42,11 +46,27 @@ def partnered(args):
 
 
 def levels(args):
-    hard, medium, easy = (f"{args.bot},level={level}" for level in ("hard", "medium", "easy"))
-    show("medium against hard", contest(args, medium, hard))
-    show("easy against medium", contest(args, easy, medium))
-    for name, bot in (("medium", medium), ("easy", easy)):
-        show(f"{name} against {args.opponent}", contest(args, bot, args.opponent))
+    for level in LEVEL_NAMES:
+        show(level, contest(args, f"{args.bot},level={level}", args.opponent))
+
+
+def silly(args):
+    """Per 1,000 chances, over 4,000 hands in which the bot takes every seat."""
+    for spec in (args.opponent, *(f"{args.bot},level={level}" for level in LEVEL_NAMES)):
+        bot, tables = load_bot(spec, seed=SEED), VectorEnv(args.rules, 500, seed=SEED)
+        (chances, found), hands = np.zeros((2, len(SILLY)), np.int64), 0
+        tables.reset()
+        while hands < 4000:
+            views = tables.views()
+            actions = np.array(bot.act_batch(views))
+            find_silly(known_by(views), actions, chances, found)
+            hands += tables.step(actions).done.sum()
+        kinds = (each for each in zip(SILLY, found, chances, strict=True) if each[2])
+        print(
+            spec,
+            *(f"  {name}: {1000 * n / of:.1f} ({n} of {of})" for name, n, of in kinds),
+            sep="\n",
+        )
 
 
 def variants(args):
@@ -88,7 +108,7 @@ def auctions(args):
         "team 0 far behind, team 1 needs 105": ((700, 1060), []),
         "team 0 far ahead, needs 25": ((1140, 700), []),
     }
-    for level in ("hard", "easy"):
+    for level in ("hard", "beginner"):
         bot = load_bot(f"{args.bot},level={level}", seed=SEED)
         for name, (totals, forced) in cases.items():
             games = [
@@ -112,32 +132,19 @@ def auctions(args):
             )
 
 
-def latency(args):
-    bot, game, views = load_bot(args.bot), Game(args.game, seed=SEED, max_hands=20), []
-    while not game.is_over:
-        views.append(game.view(game.turn))
-        game.play(bot.act(views[-1]))
-    start = time.process_time()
-    for view in views:
-        bot.act(view)
-    alone = time.process_time()
-    bot.act_batch(views)
-    each, batched = (alone - start) / len(views), (time.process_time() - alone) / len(views)
-    size = bot.model_for(game.rules).path.stat().st_size
-    print(f"{size / 1e6:.2f} MB, {each * 1e3:.2f} ms a decision, {batched * 1e6:.0f} µs in batches")
-
-
 def main():
-    parts = (hands, matches, partnered, levels, variants, scores, auctions, latency)
+    parts = (hands, matches, partnered, levels, silly, variants, scores, auctions)
     parts = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("game", choices=GAMES)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--bot", default="neural")
     parser.add_argument("--opponent", default="heuristic")
+    parser.add_argument("--rule", action="append", metavar="KEY=VALUE")
     parser.add_argument("--deals", type=int, default=10_000)
     parser.add_argument("--workers", type=int, default=1)
     args = parser.parse_args()
+    args.rules = parse_rules(args.game, args.rule)
     for name in args.parts:
         parts[name](args)
 
