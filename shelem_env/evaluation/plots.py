@@ -23,6 +23,11 @@ BLUNDER_TITLES = {
     "drew_partners_trumps": "Drew partner’s trumps",
     "withheld_points": "Withheld points",
     "impossible_bid": "Impossible bid",
+    "declined_the_hand": "Declined the seventh trick",
+    "conceded_the_hand": "Conceded the seventh trick",
+    "wasted_honour": "Wasted an honour",
+    "gave_points": "Gave points away",
+    "raised_partner": "Raised partner",
 }
 LABEL_LENGTH = 30
 STYLE: Any = {
