@@ -62,8 +62,8 @@ def start(page, rules, mode="solo"):
     return page
 
 
-def game_at(page, folder):
-    return saved_game(folder, page.url.split("#")[1])
+def game_at(page, folder, suffix=""):
+    return saved_game(folder, page.url.split("#")[1] + suffix)
 
 
 def moves_on(page):

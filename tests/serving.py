@@ -1,6 +1,8 @@
 """Helpers for the tests of `shelem serve`."""
 
 import hashlib
+import json
+import re
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -37,6 +39,29 @@ def server_process(folder, *options, port=0):
 
 def saved_game(folder, code):
     return Game.from_json((folder / f"{code}.json").read_text())
+
+
+def cards_in(value):
+    return set(re.findall(r"\b(?:[2-9TJQKA][CDHS]|[BR]J)\b", json.dumps(value)))
+
+
+def refusal(reply):
+    return reply.status_code, reply.json()["cause"]
+
+
+def seen_cards(game, seat):
+    """By hand and number of moves: the cards that a seat has seen, from the record alone."""
+    record, seen, moves = json.loads(game.to_json()), {}, 0
+    again = Game(game.rules, seed=game.seed)
+    for number, hand in enumerate(record["hands"]):
+        for action in hand["actions"]:
+            seen[number, moves] = cards_in(again.view(seat).to_json())
+            again.play(action)
+            moves += 1
+        if number < len(game.hand_scores):
+            seen[number, moves] = seen[number, moves - 1] | cards_in(action)
+    seen.setdefault((number, moves), cards_in(again.view(seat).to_json()))
+    return seen
 
 
 class Person:

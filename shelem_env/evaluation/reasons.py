@@ -19,8 +19,8 @@ WORDS = {
     "judgement": "No rule of thumb decides here: this is the bot's judgement.",
     "bid": "Your longest suit has {count} cards, and you hold {aces} of the aces.",
     "partners_bid": "Partner holds the bid.",
-    "pass": "A bid would promise {points} points, on a longest suit of {count} and {aces} of the "
-    "aces.",
+    "pass": "A bid would promise {points} points. Your longest suit has {count} cards, and you "
+    "hold {aces} of the aces.",
     "longest_suit": "You have no longer suit: {count} in {suit}.",
     "strong_suit": "You hold {count} of the three best {suit}.",
     "top_cards": "In this order, {count} of your cards are among the three best of their suits.",

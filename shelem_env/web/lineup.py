@@ -9,7 +9,8 @@ from typing import TypeVar
 
 from ..bots import Bot, load_bot
 from ..bots.loading import split_spec
-from ..bots.neural import LEVEL_NAMES, NeuralBot
+from ..bots.model import LEVEL_NAMES
+from ..bots.neural import NeuralBot
 from ..bots.search.bot import SearchBot
 from ..errors import quote, unknown
 from ..evaluation.advice import advise

@@ -112,6 +112,19 @@ def test_a_burial_is_taken_whole_or_not_at_all(tmp_path):
     assert len(saved(path).view(0).hand) == 16
 
 
+def test_a_hand_ends_with_its_sum_and_its_rule(tmp_path, monkeypatch, capsys):
+    path = tmp_path / "match.json"
+    monkeypatch.setattr("builtins.input", lambda _: action_text(saved(path).legal_actions()[-1]))
+    command("shelem", ["target=1"], "heuristic", None, "heuristic", seed=2, save=path)
+    output = " ".join(capsys.readouterr().out.split())
+    labels = ("Tricks, 5 each", "Card points", "Burial", "Points")
+    table = re.search(" ".join(rf"{label} (\d+) (\d+)" for label in labels), output)
+    *parts, ours, theirs = map(int, table.groups())
+    assert (sum(parts[::2]), sum(parts[1::2])) == (ours, theirs)
+    assert saved(path).hand_scores[0] == (-330, theirs)
+    assert "failing costs double: 2 x 165 = 330" in output
+
+
 def test_resuming_finds_the_last_match_with_its_bots(tmp_path):
     play("shelem", *BOTS, "--partner", "random", "--seed", 2, typed="165\nquit\n")
     output = play("shelem", "--resume", typed=f"save {tmp_path / 'copy.json'}\n")

@@ -2,14 +2,13 @@
 
 import json
 import os
-import re
 import sys
 import threading
 import types
 
 import pytest
 
-from serving import Person, saved_game, served
+from serving import Person, cards_in, refusal, saved_game, seen_cards, served
 from shelem_env import Game, action_text
 from shelem_env.web import lobby, presence
 from shelem_env.web.career import career_of
@@ -29,29 +28,6 @@ def pair(client, **keywords):
     guest.join(host, 1).raise_for_status()
     host.post("start").raise_for_status()
     return host, guest
-
-
-def cards_in(value):
-    return set(re.findall(r"\b(?:[2-9TJQKA][CDHS]|[BR]J)\b", json.dumps(value)))
-
-
-def refusal(reply):
-    return reply.status_code, reply.json()["cause"]
-
-
-def seen_cards(game, seat):
-    """By hand and number of moves: the cards that a seat has seen, from the record alone."""
-    record, seen, moves = json.loads(game.to_json()), {}, 0
-    again = Game(game.rules, seed=game.seed)
-    for number, hand in enumerate(record["hands"]):
-        for action in hand["actions"]:
-            seen[number, moves] = cards_in(again.view(seat).to_json())
-            again.play(action)
-            moves += 1
-        if number < len(game.hand_scores):
-            seen[number, moves] = seen[number, moves - 1] | cards_in(action)
-    seen.setdefault((number, moves), cards_in(again.view(seat).to_json()))
-    return seen
 
 
 @pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)

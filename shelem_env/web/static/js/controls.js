@@ -44,8 +44,11 @@ export function note(room, frame, hint) {
 
 export function footerButtons(screen) {
   const { playback, room } = screen;
-  const label = [icon("hint"), h("span", {}, screen.asked === screen.frame ? t.thinking : t.hint)];
-  const hint = button("hint", label, () => screen.askHint(), { disabled: !screen.canHint });
+  const label = screen.asked === screen.frame ? t.thinking : t.hint;
+  const hint = button("hint", [icon("hint"), h("span", {}, label)], () => screen.askHint(), {
+    "aria-label": label,
+    disabled: !screen.canHint,
+  });
   if (!screen.isWatched) return room.seat !== null && hint;
   const [key, text] = playback.isPaused ? ["play", t.play] : ["pause", t.pause];
   return [
