@@ -1,10 +1,12 @@
 """The public API, with which a game server gets a bot's move."""
 
+from collections.abc import Callable, Coroutine
 from importlib.metadata import PackageNotFoundError, version
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import JSONResponse
+from fastapi.routing import APIRoute
 
 from ..evaluation.advice import advice_document
 from ..formats.notation import ACTION_TEXTS
@@ -31,7 +33,23 @@ BotName = Annotated[
     str | None,
     Query(description="A name from /api/bots. By default, the first that knows the rules."),
 ]
-router = APIRouter(prefix="/api")
+
+
+class _Route(APIRoute):
+    """Takes a plain call for a move past FastAPI's checks of the query, which cost more than it."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        checked = super().get_route_handler()
+
+        async def handle(request: Request) -> Response:
+            if "probabilities" in request.query_params:
+                return await checked(request)
+            return await act(request, request.query_params.get("bot"))
+
+        return handle if self.name == "act" else checked
+
+
+router = APIRouter(prefix="/api", route_class=_Route)
 
 
 def _lineup(request: Request) -> Lineup:
