@@ -3,8 +3,7 @@
     python benchmarks/speed.py [--seconds 0.3] [--rounds 5] [--clock wall|cpu] [--cold]
 
 Needs the `bench` extra. Every rate includes choosing the moves and dealing new hands. The
-contestants take turns in short rounds, and each figure is a median over the rounds. The step
-cost compares the median time of `step` alone, for one table, at the two sizes.
+contestants take turns in short rounds, and each figure is a median over the rounds.
 """
 
 import argparse
@@ -32,6 +31,15 @@ GAMES = {
     "Hokm, two players": ("hokm", {"players": 2}),
 }
 FEW, MANY = 1_024, 10_240
+TABLES = {
+    f"{FEW:,} tables": {"num_envs": FEW},
+    "two threads": {"num_envs": FEW, "threads": 2},
+    "int8": {"num_envs": FEW, "observation": "int8"},
+    "no observation": {"num_envs": FEW, "observation": None},
+    f"{MANY:,} tables": {"num_envs": MANY},
+    "on two threads": {"num_envs": MANY, "threads": 2},
+    "as int8": {"num_envs": MANY, "observation": "int8"},
+}
 FIRST_MOVE = "import shelem_env; g = shelem_env.Game('shelem'); g.play(g.legal_actions()[0])"
 
 
@@ -82,16 +90,14 @@ def choose(masks, orders, picks, actions):
         actions[i] = best & 127
 
 
-def vector(name, options, num_envs, threads, clock, step_times):
-    tables = VectorEnv(name, num_envs, seed=0, threads=threads, **options)
+def vector(name, num_envs, **keywords):
+    tables = VectorEnv(name, num_envs, seed=0, **keywords)
     batch, rng, actions = tables.reset(), np.random.default_rng(0), np.empty(num_envs, np.int64)
     ids = np.tile(np.arange(tables.rules.num_actions, dtype=np.int16), (256, 1))
     orders = rng.permuted(ids, axis=1) << 7 | ids
     while True:
         choose(batch.action_mask, orders, rng.integers(256, size=num_envs, dtype=np.uint8), actions)
-        start = clock()
         batch = tables.step(actions)
-        step_times.append((clock() - start) / num_envs)
         yield num_envs
 
 
@@ -120,11 +126,8 @@ def first_move_seconds(**environment):
 
 def measure(name, options, clock, seconds, rounds):
     """One row of the report. Each ratio is to a rate from the same round."""
-    step_times = {(n, threads): [] for n in (FEW, MANY) for threads in (1, 2)}
     contestants = {"spades": spades(), "agent_iter": agent_iter(name, options)}
-    contestants |= {
-        key: vector(name, options, *key, clock, times) for key, times in step_times.items()
-    }
+    contestants |= {key: vector(name, **options, **keywords) for key, keywords in TABLES.items()}
     for contestant in contestants.values():
         for _ in range(100):  # compile, and let the tables drift out of step
             next(contestant)
@@ -136,15 +139,10 @@ def measure(name, options, clock, seconds, rounds):
     def ratio(key):
         return statistics.median(run[key] / run["spades"] for run in runs)
 
-    few, many = (statistics.median(step_times[n, 1]) for n in (FEW, MANY))
     return {
         "Spades a second": f"{statistics.median(run['spades'] for run in runs):,.0f}",
         "agent_iter": f"{ratio('agent_iter'):.2f}×",
-        f"{FEW:,} tables": f"{ratio((FEW, 1)):.1f}×",
-        f"{FEW:,}, two threads": f"{ratio((FEW, 2)):.1f}×",
-        f"{MANY:,} tables": f"{ratio((MANY, 1)):.1f}×",
-        f"{MANY:,}, two threads": f"{ratio((MANY, 2)):.1f}×",
-        f"Step cost, {MANY:,} to {FEW:,}": f"{many / few:.2f}",
+        **{key: f"{ratio(key):.1f}×" for key in TABLES},
         "KB a table": f"{table_bytes(name, options) / 1024:.1f}",
     }
 

@@ -16,7 +16,7 @@ MOST_MOVES = 22  # that a seat can have to choose from
 
 class MonteCarlo:
     def __init__(self, rules, worlds=32, seed=0):
-        self.tables = VectorEnv(rules, MOST_MOVES * worlds, seed=seed)
+        self.tables = VectorEnv(rules, MOST_MOVES * worlds, seed=seed, observation=None)
         self.worlds, self.rng = worlds, np.random.default_rng(seed)
 
     def act(self, view):

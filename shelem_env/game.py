@@ -31,6 +31,7 @@ RECORD_FORMAT = 1
 MAX_INT, MAX_SAMPLES = 2**63 - 1, 100_000
 _ACTION_COUNT = len(ACTION_TEXTS)
 _TRY_PLAY, _REVEAL = Direct(tables.try_play), Direct(tables.reveal_at)
+_START = Direct(tables.start_match_at)
 _PLAIN_IDS = frozenset({int, np.int64, np.int32})
 _FIELDS = ("format", "game", "rules", "seed", "max_hands", "dealer", "scores", "hands", "deals")
 parse_record = partial(
@@ -152,21 +153,20 @@ class Game:
         self.hands_done, self.lock = 0, RLock()
         blank = bytearray(_blank_table(rules, max_hands, self._first_scores))
         self.states: Records = np.frombuffer(blank, STATE)
-        tables.start_match_at(self.states, 0, self._seed, first)
-        self._first_dealer = self.dealer
+        self._first_dealer = _START.call(self.states, 0, self._seed, first)
         self._turn: int | None = None
         self._open_hand()
 
     def _open_hand(self) -> None:
         """Note the deck just shuffled, or deal a fixed one in its place."""
-        deck, number = self.states["deck"][0], len(self.hand_actions)
+        number = len(self.hand_actions)
         if number < len(self._decks):
-            deck[: len(self._decks[number])] = list(self._decks[number])
+            self.states["deck"][0, : len(self._decks[number])] = list(self._decks[number])
             tables.redeal_at(self.states, 0)
         else:
-            self._decks.append(deck.tobytes())
+            self._decks.append(self.states["deck"].tobytes())
         self.hand_actions.append([])
-        self._turn = int(self.states["public"]["turn"][0])
+        self._turn = self.states["public"]["turn"].item()
 
     @property
     def rules(self) -> Rules:
@@ -226,8 +226,10 @@ class Game:
     def play(self, action: SupportsIndex | str) -> None:
         """Make the move of the seat on turn. After a hand's last action the next is dealt."""
         move = index(action) if type(action) in _PLAIN_IDS else as_action(action)  # type: ignore[arg-type]
-        with self.lock:
-            turn = _TRY_PLAY.call(self.states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
+        try_play = _TRY_PLAY.call
+        self.lock.acquire()  # at half the cost of `with`
+        try:
+            turn = try_play(self.states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
             if turn == REFUSED:
                 raise self._refusal(move)
             self.hand_actions[-1].append(move)
@@ -235,6 +237,8 @@ class Game:
                 self._close_hand()
             else:
                 self._turn = turn
+        finally:
+            self.lock.release()
 
     def _refusal(self, action: int) -> IllegalActionError:
         if self._turn is None:
@@ -246,8 +250,8 @@ class Game:
 
     def _close_hand(self) -> None:
         self.hands_done += 1
-        self._hand_scores.append(tuple(self.states["result"][0, : self._rules.teams].tolist()))
-        if self.states["is_over"][0]:
+        self._hand_scores.append(tuple(self.states["result"].tolist()[0][: self._rules.teams]))
+        if self.states["is_over"].item():
             self._turn = None
         else:
             tables.next_hand_at(self.states, 0)

@@ -1,6 +1,6 @@
 """Bit sets and seeded random numbers.
 
-The four primitives have a Python body, for `NUMBA_DISABLE_JIT=1`, and a machine-code one.
+The primitives have a Python body, for `NUMBA_DISABLE_JIT=1`, and a machine-code one.
 """
 
 from typing import Any
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from .jit import kernel
 
-LANES = 16
+LANES, WORD = 16, 64
+FULL_BYTE = 127
 
 
 def count(bits: int) -> int:
@@ -31,9 +32,20 @@ def highest(bits: int) -> int:
     return int(bits).bit_length() - 1
 
 
-def spread(out: NDArray[Any], at: int, bits: int) -> None:
-    """Write the low `LANES` bits as zeros and ones into a contiguous array, in one store."""
-    out[at : at + LANES] = ((int(bits) & 0xFFFF) >> np.arange(LANES)) & 1
+def full_level(out: NDArray[Any]) -> int:
+    """What stands for 1 in an observation of this array's type."""
+    return FULL_BYTE if out.dtype == np.int8 else 1
+
+
+def spread(out: NDArray[Any], at: int, bits: int, on: int = 1) -> None:
+    """Write the low `LANES` bits as 0 and `on` into a contiguous array, in one store."""
+    out[at : at + LANES] = on * (((int(bits) & 0xFFFF) >> np.arange(LANES)) & 1)
+
+
+def spread_word(out: NDArray[Any], at: int, bits: int, on: int) -> None:
+    """The same for all `WORD` bits."""
+    for start in range(0, WORD, LANES):
+        spread(out, at + start, bits >> start, on)
 
 
 def _as_instruction(function: Any, emit: Any) -> None:
@@ -48,21 +60,37 @@ _FALSE = ir.IntType(1)(0)
 _as_instruction(count, lambda builder, x: builder.ctpop(x))
 _as_instruction(lowest, lambda builder, x: builder.cttz(x, _FALSE))
 _as_instruction(highest, lambda builder, x: builder.sub(x.type(63), builder.ctlz(x, _FALSE)))
-type_callable(spread)(lambda context: lambda out, at, bits: types.none)
+type_callable(full_level)(lambda context: lambda out: types.int64)
 
 
-@lower_builtin(spread, types.Array, types.Integer, types.Integer)  # type: ignore[untyped-decorator]
-def _lower_spread(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array, at, bits = args
-    element = context.get_data_type(signature.args[0].dtype)
-    vector = ir.VectorType(element, LANES)
-    flags = builder.bitcast(
-        builder.trunc(bits, ir.IntType(LANES)), ir.VectorType(ir.IntType(1), LANES)
-    )
-    values = builder.select(flags, vector([element(1)] * LANES), vector(None))
-    data = context.make_array(signature.args[0])(context, builder, array).data
-    builder.store(values, builder.bitcast(builder.gep(data, [at]), vector.as_pointer()), align=1)
-    return context.get_dummy_value()
+@lower_builtin(full_level, types.Array)  # type: ignore[untyped-decorator]
+def _lower_full_level(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return ir.IntType(WORD)(FULL_BYTE if signature.args[0].dtype == types.int8 else 1)
+
+
+def _as_store(function: Any, lanes: int) -> None:
+    type_callable(function)(lambda context: lambda out, at, bits, on=None: types.none)
+
+    @lower_builtin(function, types.Array, types.VarArg(types.Integer))  # type: ignore[untyped-decorator]
+    def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        array, at, bits, on, *_ = *args, ir.IntType(WORD)(1)
+        kind = signature.args[0]
+        vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
+        first = builder.insert_element(
+            vector(None), context.cast(builder, on, types.int64, kind.dtype), ir.IntType(32)(0)
+        )
+        every = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
+        flags = builder.bitcast(
+            builder.trunc(bits, ir.IntType(lanes)), ir.VectorType(ir.IntType(1), lanes)
+        )
+        data = context.make_array(kind)(context, builder, array).data
+        place = builder.bitcast(builder.gep(data, [at]), vector.as_pointer())
+        builder.store(builder.select(flags, every, vector(None)), place, align=1)
+        return context.get_dummy_value()
+
+
+_as_store(spread, LANES)
+_as_store(spread_word, WORD)
 
 
 @kernel

@@ -1,6 +1,8 @@
 """The turn-by-turn PettingZoo environment. It checks order and legality without wrappers."""
 
+import sys
 from collections.abc import Iterator, Mapping
+from itertools import repeat
 from typing import Any
 
 from pettingzoo import AECEnv
@@ -8,6 +10,9 @@ from pettingzoo import AECEnv
 from ..errors import IllegalActionError, quote
 from ..game import MAX_INT
 from .table import NOT_STARTED, Observation, Table
+
+NO_LIMIT = -1
+"""Steps left: counting down from it never reaches 0."""
 
 
 class CardEnv(Table, AECEnv):  # type: ignore[misc]
@@ -22,13 +27,14 @@ class CardEnv(Table, AECEnv):  # type: ignore[misc]
         self.truncations = self.terminations.copy()
         self.agent_selection = self.possible_agents[game.turn or 0]
         self._hands_paid, self._has_just_paid = 0, False
-        self._steps_left = self.max_cycles * len(self.agents) if self.max_cycles else MAX_INT
+        self._steps_left = self.max_cycles * len(self.agents) if self.max_cycles else NO_LIMIT
 
     def agent_iter(self, max_iter: int = MAX_INT) -> Iterator[str]:
         if self._game is None:
             raise RuntimeError(NOT_STARTED)
-        while self.agents and max_iter > 0:
-            max_iter -= 1
+        for _ in repeat(None, int(min(max_iter, sys.maxsize))):
+            if not self.agents:
+                return
             yield self.agent_selection
 
     def last(

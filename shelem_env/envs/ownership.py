@@ -12,15 +12,20 @@ class OwnCopies:
 
 
 class _Fixed:
-    """It has no `__get__`, so reading the attribute costs no call."""
+    """It avoids `vars`, after which Python reads all of an object's attributes more slowly."""
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name = name
+        self.name, self.place = name, f"_{name}"
+
+    def __get__(self, instance: object, owner: type) -> Any:
+        if instance is None:
+            return self
+        return getattr(instance, self.place, None) or vars(instance)[self.name]  # an older pickle
 
     def __set__(self, instance: object, value: object) -> None:
-        if self.name in vars(instance):
+        if hasattr(instance, self.place):
             raise AttributeError(f"{self.name} cannot be changed: make a new environment.")
-        vars(instance)[self.name] = value
+        setattr(instance, self.place, value)
 
 
 def fixed() -> Any:

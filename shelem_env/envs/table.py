@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium import logger, spaces
+from numpy import empty
 from numpy.typing import NDArray
 
-from ..engine.drivers.batch import episode_seed, reward_at, substitute_at
+from ..engine.drivers.batch import episode_seed, rewards_at, substitute_at
 from ..engine.drivers.tables import observe_at, write_states
 from ..engine.jit import Direct
 from ..errors import IllegalActionError, quote, unknown, whole_number
@@ -24,7 +25,7 @@ RENDER_MODES = ("ansi", "human", "rgb_array")
 RENDER_FPS = 2
 RESET_OPTIONS = ("dealer", "deals", "scores")
 NOT_STARTED = "no episode is going on: call reset() first."
-_OBSERVE = Direct(observe_at)
+_OBSERVE, _REWARDS, _NEXT_SEED = Direct(observe_at), Direct(rewards_at), Direct(episode_seed)
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
 
@@ -123,13 +124,14 @@ class Table(OwnCopies):
             seat = self._seats[agent]
         except KeyError:
             raise unknown("agent", agent, self._seats) from None
-        observation, mask = np.empty(self._size, _FLOAT32), np.empty(self._num_actions, _INT8)
-        _OBSERVE.call((self._game or self.game).states, 0, seat, observation, mask)
+        observation, mask = empty(self._size, _FLOAT32), empty(self._num_actions, _INT8)
+        write = _OBSERVE.call
+        write((self._game or self.game).states, 0, seat, observation, mask)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> NDArray[np.float32]:
         """The mover's observation and every hidden card, as `state_layout` names them."""
-        state = np.empty(state_size(self.rules), _FLOAT32)
+        state = empty(state_size(self.rules), _FLOAT32)
         write_states(self.game.states, state[None])
         return state
 
@@ -147,7 +149,7 @@ class Table(OwnCopies):
         deals = options.get("deals")
         game = self._game = Game(
             self.rules,
-            seed=episode_seed(self._stream, self._resets) if seed is None else any_seed(seed),
+            seed=_NEXT_SEED.call(self._stream, self._resets) if seed is None else any_seed(seed),
             dealer=options.get("dealer"),
             deals=() if deals is None else deals,
             scores=options.get("scores"),
@@ -172,11 +174,8 @@ class Table(OwnCopies):
 
     def hand_rewards(self) -> dict[str, float]:
         """What the hand just scored pays."""
-        states, pays_points = self.game.states, self._episode.pays_points
-        return {
-            agent: float(reward_at(states, 0, seat, pays_points))
-            for agent, seat in self._seats.items()
-        }
+        rewards = _REWARDS.call(self.game.states, 0, self._episode.pays_points)
+        return dict(zip(self._seats, map(float, rewards), strict=False))
 
     def is_terminated(self) -> bool:
         """Whether the episode has reached its natural end, rather than a limit."""

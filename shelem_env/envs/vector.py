@@ -23,7 +23,7 @@ from ..formats.refusals import action_list, refusal
 from ..game import MAX_INT, Game, any_seed, new_tables
 from ..rules import Rules, make_rules
 from ..view import View
-from .episode import MAX_HANDS, Episode
+from .episode import MAX_HANDS, Episode, check_choice
 from .ownership import OwnCopies, fixed
 from .selection import Selection, marked, selected
 from .threads import share_out
@@ -31,14 +31,15 @@ from .threads import share_out
 MAX_ENVS, MAX_THREADS = 2**24, 1024
 CACHED_BYTES = 12 * 2**20
 """Observations beyond this would leave the cache before they are read, so they bypass it."""
-_STEP = Direct(batch.step_tables)
+_STEPS = {np.dtype(kind): Direct(batch.step_tables) for kind in (np.float32, np.int8)}
+_FIRST_ILLEGAL = Direct(batch.first_illegal)
 
 
 @dataclass(frozen=True, eq=False)
 class Batch:
     """One row a table. The arrays are reused by the next call, so copy what you keep."""
 
-    observation: NDArray[np.float32]
+    observation: NDArray[Any]
     """[tables, n], of the seat to move."""
     action_mask: NDArray[np.int8]
     """[tables, actions]"""
@@ -72,7 +73,8 @@ class VectorEnv(OwnCopies):
 
     It takes the episode and rule keywords of the PettingZoo environments. A table's cards depend
     on the seed, its index and how many episodes it has played: not on `num_envs` or `threads`.
-    Calls from several threads take turns.
+    `observation` may be "int8", for values times 127, or None. Calls from several threads take
+    turns.
     """
 
     rules: Rules = fixed()
@@ -89,12 +91,16 @@ class VectorEnv(OwnCopies):
         reward: str = "win",
         max_hands: int | None = MAX_HANDS,
         on_illegal: str = "raise",
+        observation: str | None = "float32",
         **options: Any,
     ) -> None:
         self.rules = rules = make_rules(rules, options)
         self.num_envs = count = whole_number("num_envs", num_envs, 1, MAX_ENVS)
         self._threads = whole_number("threads", threads, 1, MAX_THREADS)
         self._episode = Episode.of(episode, reward, max_hands, on_illegal)
+        if observation is not None:
+            check_choice("observation", observation, "float32", "int8")
+        self._observation = observation
         self._seed = None if seed is None else any_seed(seed)  # drawn late, so copies deal apart
         self._states = new_tables(rules, count)
         self._episodes = np.zeros(count, np.int64)  # how many each table has started
@@ -103,11 +109,12 @@ class VectorEnv(OwnCopies):
         self._batch = Batch(**{name: np.zeros(*form) for name, form in self._forms().items()})
         self._connect()
 
-    def _forms(self) -> dict[str, tuple[tuple[int, ...], type]]:
+    def _forms(self) -> dict[str, tuple[tuple[int, ...], Any]]:
         """The shape and type of each of the batch's arrays."""
         rules, count = self.rules, self.num_envs
+        width = observation_size(rules) if self._observation else 0
         return {
-            "observation": ((count, observation_size(rules)), np.float32),
+            "observation": ((count, width), self._observation or np.float32),
             "action_mask": ((count, rules.num_actions), np.int8),
             "seat": ((count,), np.int64),
             "rewards": ((count, rules.players), np.float32),
@@ -149,11 +156,12 @@ class VectorEnv(OwnCopies):
             moves, kept = self._checked(indices, actions), self._tables
             if where is not None:
                 self._clear_results()
-            streams = where is None and kept.observation.nbytes > CACHED_BYTES
-            width = (LEAD + kept.observation.shape[1]) * streams
+            out = kept.observation
+            streams = where is None and self._observation == "float32" and out.nbytes > CACHED_BYTES
+            step, width = _STEPS[out.dtype], (LEAD + out.shape[1]) * streams
 
             def work(start: int, end: int) -> None:
-                _STEP.call(kept, indices[start:end], moves[start:end], np.empty(width, np.float32))
+                step.call(kept, indices[start:end], moves[start:end], np.empty(width, out.dtype))
 
             share_out(work, len(indices), self._threads)
             return self._batch
@@ -317,7 +325,7 @@ class VectorEnv(OwnCopies):
         given = given if indices is self._everywhere else given[indices]
         moves = given.astype(np.int64, copy=False)
         if not self._episode.substitutes:
-            place = batch.first_illegal(self._legal, indices, moves)
+            place = _FIRST_ILLEGAL.call(self._legal, indices, moves)
             if place != NONE:
                 i = int(indices[place])
                 state, legal = self._states[i], action_list(*self._legal[i])
@@ -336,7 +344,7 @@ class VectorEnv(OwnCopies):
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         """The engine's record may have had other fields when these tables were pickled."""
-        vars(self).update({"_bots": {}} | saved)
+        vars(self).update({"_bots": {}, "_observation": "float32"} | saved)
         self._states = new_tables(self.rules, self.num_envs)
         for name in STATE.names or ():
             if name != "public":

@@ -207,3 +207,16 @@ def test_every_slot_varies_within_bounds_or_is_documented_as_spare(rules):
         high = np.maximum(high, batch.observation.max(axis=0))
     assert -1 <= low.min() <= high.max() <= 1
     assert set(np.flatnonzero(low == high).tolist()) == spare_slots(rules)
+
+
+@every_variant
+def test_cheaper_observations_are_the_same_times_127_or_none(rules):
+    full, small, none = (
+        VectorEnv(rules, 5, seed=0, episode="match", observation=kind)
+        for kind in ("float32", "int8", None)
+    )
+    for steps in zip(*(run(each, each.reset(), 90) for each in (full, small, none)), strict=True):
+        floats, small_ints, nothing = (step.pop("observation") for step in steps)
+        assert (small_ints.dtype, nothing.shape) == (np.int8, (5, 0))
+        assert np.array_equal(small_ints, np.rint(floats * 127))
+        np.testing.assert_equal(steps[1:], [steps[0]] * 2)

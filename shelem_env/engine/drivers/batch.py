@@ -62,8 +62,15 @@ def reward(state: State, seat: int, pays_points: bool) -> float:
 
 
 @kernel
-def reward_at(states: Records, i: int, seat: int, pays_points: bool) -> float:
-    return reward(states[i], seat, pays_points)
+def rewards_at(states: Records, i: int, pays_points: bool) -> tuple[float, float, float, float]:
+    """By seat, and then nonsense where there are fewer than four."""
+    state = states[i]
+    return (
+        reward(state, 0, pays_points),
+        reward(state, 1, pays_points),
+        reward(state, 2, pays_points),
+        reward(state, 3, pays_points),
+    )
 
 
 @kernel
@@ -86,12 +93,13 @@ def start_episode(tables: Tables, i: int) -> None:
 
 @kernel
 def show_table(tables: Tables, i: int, observation: Floats) -> None:
-    """Write the observation, and row `i` of the other arrays, for the seat to move."""
+    """Write the observation, unless it is empty, and row `i` of the other arrays."""
     public = tables.states[i].public
     private = tables.states[i].seats[public.turn]
     low, high = legal_actions(public, private)
     tables.legal[i, 0], tables.legal[i, 1], tables.seat[i] = low, high, public.turn
-    write_observation(public, private, observation)
+    if len(observation):
+        write_observation(public, private, observation)
     write_actions(low, high, tables.action_mask[i])
 
 

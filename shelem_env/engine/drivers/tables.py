@@ -35,8 +35,10 @@ def reveal_movers(states: Records, indices: NDArray[np.int64], known: Records) -
 
 
 @kernel
-def start_match_at(states: Records, i: int, seed: int, dealer: int) -> None:
+def start_match_at(states: Records, i: int, seed: int, dealer: int) -> int:
+    """Gives the dealer."""
     start_match(states[i], seed, dealer)
+    return states[i].public.dealer  # type: ignore[no-any-return]
 
 
 @kernel

@@ -1,9 +1,12 @@
-"""Observations, masks and the all-seeing state. `layout.py` names their blocks, in this order."""
+"""Observations, masks and the all-seeing state. `layout.py` names their blocks, in this order.
+
+An observation can also be written as int8, in which each value is multiplied by 127 and rounded.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bits import LANES, spread
+from ..bits import FULL_BYTE, LANES, WORD, full_level, spread, spread_word
 from ..jit import kernel
 from ..rules.actions import FIRST_CALL
 from ..rules.constants import HOKM, MAX_DRAWN, MAX_PLAYERS, MAX_TEAMS, NONE, PHASE_NAMES, SHELEM
@@ -25,12 +28,18 @@ def put(out: Floats, at: int, bits: int, width: int) -> int:
 
     This writes 16 or 64 slots whatever the width, so blocks go in order, narrow ones last.
     """
-    spread(out, at, bits)
     if width > LANES:
-        spread(out, at + LANES, bits >> LANES)
-        spread(out, at + 2 * LANES, bits >> (2 * LANES))
-        spread(out, at + 3 * LANES, bits >> (3 * LANES))
+        spread_word(out, at, bits, full_level(out))
+    else:
+        spread(out, at, bits, full_level(out))
     return at + width
+
+
+@kernel
+def put_number(out: Floats, at: int, number: float | np.float32) -> None:
+    """An unsigned index spares the test for a negative one."""
+    value = np.float32(number)
+    out[np.uint64(at)] = value if full_level(out) == 1 else np.rint(value * np.float32(FULL_BYTE))
 
 
 @kernel
@@ -55,7 +64,7 @@ def put_draw(public: Public, private: Private, out: Floats, at: int) -> int:
     at = put(out, at, one_hot(private.offered), cards)
     put(out, at, 0, cards)
     for i in range(private.drawn_length):
-        out[at + int(private.drawn[i])] = (i + 1) / MAX_DRAWN
+        put_number(out, at + int(private.drawn[i]), (i + 1) / MAX_DRAWN)
     at += cards
     for steps in range(2):
         seat = seat_after(public.rules, private.seat, steps)
@@ -77,7 +86,7 @@ def put_position(public: Public, me: int, out: Floats, at: int) -> int:
     width = PHASES + 4 * rules.players + trumps + 4
     for start in range(0, 3 * LANES, LANES):
         if start < width:
-            spread(out, at + start, bits >> start)
+            spread(out, at + start, bits >> start, full_level(out))
     return at + width
 
 
@@ -93,9 +102,9 @@ def write_observation(public: Public, private: Private, out: Floats) -> int:
     for steps in range(MAX_PLAYERS):
         if steps < players:
             at = put(out, at, public.played[seat_after(rules, me, steps)], cards)
-    numbers, unit = out[at:], np.float32(1 / rules.hand_size)
-    for card in range(64):
-        numbers[card] = np.float32(public.trick_of[card]) * unit
+    unit = np.float32(1 / rules.hand_size)
+    for card in range(WORD):
+        put_number(out, at + card, np.float32(public.trick_of[card]) * unit)
     at = put(out, at + cards, public.leads, cards)
     at = put(out, at, public.table, cards)
     if rules.game == SHELEM:
@@ -111,21 +120,21 @@ def write_observation(public: Public, private: Private, out: Floats) -> int:
     voids = (public.voids >> (4 * me)) | (public.voids << (4 * (players - me)))
     at = put(out, at, voids, 4 * players)
     at = put_position(public, me, out, at)
-    numbers = out[at:]
     for steps in range(MAX_TEAMS):
         if steps < teams:
             team = team_of(rules, seat_after(rules, me, steps))
-            numbers[steps] = np.float32(public.tricks[team]) * unit
-            numbers[teams + steps] = squash(rules, public.scores[team])
-            numbers[2 * teams + steps] = squash(rules, rules.target - public.scores[team])
+            place, total = at + steps, public.scores[team]
+            put_number(out, place, np.float32(public.tricks[team]) * unit)
+            put_number(out, place + teams, squash(rules, total))
+            put_number(out, place + 2 * teams, squash(rules, rules.target - total))
             if rules.game == SHELEM:
-                numbers[3 * teams + steps] = public.points[team] / rules.top_bid
+                put_number(out, place + 3 * teams, public.points[team] / rules.top_bid)
     at += 3 * teams
     if rules.game == SHELEM:
-        out[at + teams] = public.bid / rules.top_bid
+        put_number(out, at + teams, public.bid / rules.top_bid)
         at += teams + 1
-    spread(out, at, rules.flags)
-    out[at] = squash(rules, rules.target)
+    put(out, at, rules.flags, RULE_BLOCK)
+    put_number(out, at, squash(rules, rules.target))
     return at + RULE_BLOCK
 
 

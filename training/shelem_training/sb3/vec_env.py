@@ -60,6 +60,8 @@ class CardVecEnv(OwnCopies, VecEnv):
         on_illegal: str = "substitute",
         **options: Any,
     ) -> None:
+        if "observation" in options:
+            raise ValueError("CardVecEnv's observations are float32; only VectorEnv has others.")
         self._tables = tables = VectorEnv(game, num_envs, on_illegal=on_illegal, **options)
         self.rules = rules = tables.rules
         self._fixed_seat = check_seat(rules, seat)
