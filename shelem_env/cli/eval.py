@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from . import options
+from .first_run import compile_on_two_cores
 
 BOT_HELP = (
     "random, heuristic, neural, search, yardstick, FILE.onnx or package.module:factory; "
@@ -26,6 +27,7 @@ def command(
     as_json: options.AsJson = False,
 ) -> None:
     """Score one bot against another on duplicate deals."""
+    compile_on_two_cores(f"{first}+{second}")
     from ..evaluation import evaluate
     from ..evaluation.figures import figure, span
 

@@ -1,6 +1,8 @@
 """`shelem play`."""
 
 import shlex
+import subprocess
+import sys
 import time
 from itertools import count
 from pathlib import Path
@@ -59,11 +61,16 @@ def command(
     console = Console()
     with hosting_users_bots():
         terminal = TerminalMatch(console, match, roster, path, seed)
-    file = shlex.quote(str(path))
+    file = quoted(path)
     if terminal.run():
         print(f"To see where it was won and lost: shelem analyze {file} --seat 0")
     else:
         print(f"Saved. To go on: shelem play {rules.game} --resume --save {file}")
+
+
+def quoted(path: Path) -> str:
+    """As this system's shell takes it: cmd.exe keeps single quotes as text."""
+    return subprocess.list2cmdline([path]) if sys.platform == "win32" else shlex.quote(str(path))
 
 
 def _new_path(game: str) -> Path:

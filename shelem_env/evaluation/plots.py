@@ -16,7 +16,6 @@ from .figures import printable
 from .standings import Json
 
 BLUE = "#1f6fb2"
-BLUNDER_COLOURS = ("#cc79a7", "#d55e00", "#e69f00", "#009e73", "#56b4e9")
 BLUNDER_TITLES = {
     "ignored_score": "Ignored the match score",
     "trumped_partner": "Trumped partner’s winner",
@@ -73,12 +72,10 @@ def ratings_plot(standings: Json) -> str:
 def blunders_plot(standings: Json, kinds: list[str]) -> str:
     def draw(axes: Axes) -> None:
         left = np.zeros(len(standings["bots"]))
-        for kind, colour in zip(BLUNDER_TITLES, BLUNDER_COLOURS, strict=True):
+        for place, (kind, title) in enumerate(BLUNDER_TITLES.items()):
             if kind in kinds:
                 rates = [bot["blunders_per_1000_hands"][kind] for bot in standings["statistics"]]
-                axes.barh(
-                    range(len(rates)), rates, left=left, color=colour, label=BLUNDER_TITLES[kind]
-                )
+                axes.barh(range(len(rates)), rates, left=left, color=f"C{place}", label=title)
                 left = left + rates
         axes.set_xlim(0, max(1, 1.05 * left.max()))
         axes.set_xlabel("Blunders per 1,000 hands")

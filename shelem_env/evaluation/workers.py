@@ -21,6 +21,8 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 MAX_WORKERS = 1024
+WINDOWS_WORKERS = 61
+"""The most that `ProcessPoolExecutor` takes there. No result depends on the number."""
 LOG_SECONDS = 30
 
 _job: Callable[[Any], Any]  # in a worker
@@ -67,6 +69,7 @@ def in_workers(
             "Name it as package.module:factory, or use one worker."
         ) from error
     context = multiprocessing.get_context("spawn")
+    workers = min(workers, WINDOWS_WORKERS) if sys.platform == "win32" else workers
     pool = ProcessPoolExecutor(workers, context, _start_worker, (pickled,))
     pending: deque[Future[Result]] = deque()
     try:

@@ -62,7 +62,7 @@ def test_stopping_hangs_up_on_half_a_request_and_saves_moves_that_nobody_saw(tmp
     lobby = Lobby(tmp_path, Lineup(["random"]))
 
     async def stop():
-        room = lobby.create("watcher", "", "watch", HokmRules(), ["random"] * 4, None)
+        room = lobby.create("watcher", "", "watch", HokmRules(), ["random"] * 4, None, None)
         await room.step("watcher", 0)
         assert saved_game(tmp_path, room.seating.code).hand_actions == [[]]
         with server.listen("127.0.0.1", 0) as listener:

@@ -1,10 +1,11 @@
 """Playing at the server's tables."""
 
+import errno
 import json
-import os
 import sys
 import threading
 import types
+from unittest import mock
 
 import pytest
 
@@ -213,10 +214,9 @@ def test_damaged_files_and_missing_bots_spoil_only_their_own_match(tmp_path):
 def test_play_goes_on_while_the_disk_refuses(client, tmp_path):
     person = Person(client).create()
     frame = person.frame()
-    (obstacle := tmp_path / f".{person.code}.json.{os.getpid()}.part").mkdir()
-    assert person.move(frame).json()["faults"] == ["unsaved"]
-    frame = person.frame()
-    obstacle.rmdir()
+    with mock.patch("pathlib.Path.replace", side_effect=OSError(errno.ENOSPC, "disk full")):
+        assert person.move(frame).json()["faults"] == ["unsaved"]
+        frame = person.frame()
     assert person.move(frame).json()["faults"] == []
     assert person.frame()["moves"] == len(list(saved_game(tmp_path, person.code).decisions()))
 

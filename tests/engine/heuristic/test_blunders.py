@@ -31,6 +31,8 @@ def auction_blunders(view, move):
         if is_fatal and ((seat + 2) % 4, "pass") in calls and view.bid + 5 <= least + 30:
             yield "ignored_score"
         return
+    if sum(call == "pass" for _, call in calls) == 2 and bidders[-1:] == [(seat + 2) % 4]:
+        yield "raised_partner"
     if is_theirs and ours + 5 >= target > theirs + 2 * top:
         yield "ignored_score"
     hand = facts["cards"].split()
@@ -66,9 +68,39 @@ def play_blunders(view, move, buried):
         only_partner = [((seat + n) % 4, trump) in voids for n in (1, 2, 3)] == [True, False, True]
         if suit(move) == trump and only_partner and losers and trump in map(suit, unseen):
             yield "drew_partners_trumps"
+        return
+    led, is_last = suit(table[0]), len(table) == 3
+
+    def strength(card):
+        return 2 if suit(card) == trump else suit(card) == led, order.index(card[0])
+
+    def points(card):
+        values = {"5": 5, "T": 10, "A": 10, "B": 15, "R": 20}
+        return values.get(card[0], 0) if view.rules.game == "shelem" else 0
+
+    def is_another_move(lower):
+        others = {*unseen, *table, *filter(points, hand)}
+        between = (outranks(move, card) and outranks(card, lower) for card in others)
+        return points(move) or any(between)
+
+    best = max(table, key=strength)
+    takers = [card for card in legal if strength(card) > strength(best)]
+    is_theirs = (len(table) - table.index(best)) % 2 == 1
+    if move not in takers:
+        lower = [card for card in hand if outranks(move, card) and not points(card)]
+        if any(map(is_another_move, lower)):
+            if move[0] in order[9:12]:
+                yield "wasted_honour"
+            if is_last and is_theirs and points(move):
+                yield "gave_points"
+        if view.rules.game == "hokm" and is_last and is_theirs and takers:
+            if view.tricks[seat % 2] == 6:
+                yield "declined_the_hand"
+            elif view.tricks[1 - seat % 2] == 6:
+                yield "conceded_the_hand"
     if len(table) < 2:
         return
-    led, partners = suit(table[0]), table[-2]
+    partners = table[-2]
 
     def threatens(card):
         if suit(partners) not in (led, trump):
@@ -91,7 +123,7 @@ def play_blunders(view, move, buried):
 
 def test_the_kernel_follows_the_definitions():
     rng, counts = random.Random(0), Counter()
-    for name in ["shelem", "shelem", "shelem-jokers", "hokm-no-trump"] * 60:
+    for name in ["shelem", "shelem", "shelem-jokers", "hokm-no-trump", "hokm"] * 60:
         rules, buried = VARIANTS[name], {seat: [] for seat in range(4)}
         totals = [0, 700, rules.target - 110, rules.target - 5]
         scores = rng.choices(totals, k=2) if rules.game == "shelem" else None
