@@ -1,19 +1,22 @@
 """How strong a network is: the figures in the model cards.
 
 python benchmarks/strength.py hokm hands matches partnered --opponent heuristic
-python benchmarks/strength.py shelem levels silly variants scores auctions
+python benchmarks/strength.py shelem levels silly playouts variants scores auctions
 python benchmarks/strength.py hokm hands --rule players=3 --opponent neural,version=1
 """
 
 import argparse
 import json
+from collections import defaultdict
 
 import numpy as np
+from scipy import stats
 
 from shelem_env import Game, VectorEnv, evaluate, load_bot
 from shelem_env.bots.model import LEVEL_NAMES, Model
 from shelem_env.bots.neural import NeuralBot
 from shelem_env.cli.options import parse_rules
+from shelem_env.engine.drivers.batch import SHELEM_REWARD_UNIT
 from shelem_env.engine.heuristic.blunders import find_silly
 from shelem_env.engine.heuristic.sense import SILLY
 from shelem_env.facts import known_by
@@ -67,6 +70,52 @@ def silly(args):
             *(f"  {name}: {1000 * n / of:.1f} ({n} of {of})" for name, n, of in kinds),
             sep="\n",
         )
+
+
+def kinds_of(known, actions):
+    chances, found = np.zeros((2, len(SILLY)), np.int64)
+    find_silly(known, np.asarray(actions, np.int64), chances, found)
+    return {SILLY[kind] for kind in found.nonzero()[0]}
+
+
+def playouts(args, live=500, most=2000):
+    """What the remaining silly moves gain over the likeliest move that is not of their kind.
+
+    Each case is copied to two spare tables, where the bot plays its real deal out both ways.
+    """
+    bot, cases, hands = load_bot(args.bot), [], 0
+    tables = VectorEnv(args.rules, live + 2 * most, seed=SEED, observation=None)
+    playing, moves = np.arange(tables.num_envs) < live, np.zeros(tables.num_envs, np.int64)
+    tables.reset()
+    while hands < 4 * args.deals and len(cases) < most:
+        actions, known = tables.bot_actions(bot, playing), tables.known(np.arange(live))
+        suspects = (
+            i
+            for start in range(0, live, 25)
+            if kinds_of(known[start : start + 25], actions[start : start + 25])
+            for i in range(start, start + 25)
+        )
+        for i in suspects:
+            for kind in kinds_of(known[i : i + 1], actions[i : i + 1]):
+                [view] = tables.views([i])
+                policy, spare = bot.policy(view), live + 2 * len(cases) + np.arange(2)
+                others = [move for move in policy if kind not in kinds_of(view.known, [move])]
+                if others and len(cases) < most:
+                    tables.copy_tables([i], spare)
+                    moves[spare] = actions[i], max(others, key=policy.get)
+                    cases.append((kind, view.seat, spare))
+        hands += tables.step(actions, playing).done.sum()
+    playing, rewards = ~playing & (np.arange(tables.num_envs) < live + 2 * len(cases)), 0
+    while playing.any():
+        batch = tables.step(moves, playing)
+        rewards, playing = rewards + batch.rewards, playing & ~batch.done
+        moves = tables.bot_actions(bot, playing)
+    gains, unit = defaultdict(list), SHELEM_REWARD_UNIT if args.game == "shelem" else 1
+    for kind, seat, spare in cases:
+        gains[kind].append(unit * np.subtract(*rewards[spare, seat]))
+    for kind, each in gains.items():
+        margin = stats.t.ppf(0.975, len(each) - 1) * stats.sem(each)
+        print(f"{kind}: {np.mean(each):+.3f} ± {margin:.3f} a case, {len(each)} in {hands} hands")
 
 
 def variants(args):
@@ -133,7 +182,7 @@ def auctions(args):
 
 
 def main():
-    parts = (hands, matches, partnered, levels, silly, variants, scores, auctions)
+    parts = (hands, matches, partnered, levels, silly, playouts, variants, scores, auctions)
     parts = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("game", choices=GAMES)

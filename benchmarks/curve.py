@@ -1,0 +1,72 @@
+"""Strength against decisions: checkpoints of runs, each against version 1 of the shipped model.
+
+python benchmarks/curve.py runs/hokm-v2/checkpoints runs/shelem-v2/checkpoints --plot curve.png
+
+Train with `--set keep_checkpoints=1000`, so that the early ones are kept.
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from shelem_env import evaluate
+from shelem_env.bots.model import Model, shipped_path, variant_name
+from shelem_env.bots.neural import NeuralBot
+from shelem_env.engine.network.runner import Runner
+from shelem_env.rules import make_rules, rule_set
+from shelem_training.checkpoint import Checkpoint
+
+SEED = 7
+"""Not the model cards' deals, so that a model may be chosen by this."""
+
+
+class Unexported(Model):
+    """A checkpoint's weights in the kernels, which spares exporting each."""
+
+    def __init__(self, checkpoint):
+        widest, policy = checkpoint.config.widest_rules, checkpoint.policy()
+        super().__init__(shipped_path(widest))
+        weights = {name: x.float().numpy() for name, x in policy.state_dict().items()}
+        keywords = {"actions": widest.num_actions, "unit": 1, "is_decisive": policy.is_decisive}
+        self._runner = Runner(rule_set(widest)[0], weights, **keywords)
+
+
+def points(folder, count, deals):
+    """The variant's name, and for each checkpoint its decisions, score and half its interval."""
+    paths, rows = sorted(folder.glob("*.safetensors")), []
+    for share in np.arange(1, count + 1) / count:
+        path = min(paths, key=lambda path: abs(int(path.stem) - share * int(paths[-1].stem)))
+        checkpoint = Checkpoint.load(path)
+        rules = make_rules(checkpoint.config.game, checkpoint.config.rules)
+        bot = NeuralBot(Unexported(checkpoint))
+        result = evaluate(rules, bot, "neural,version=1", deals=deals, seed=SEED)
+        rows.append((int(path.stem) / 1e6, result.mean, result.ci95[1] - result.mean))
+        print(variant_name(rules), "{:.1f}M: {:+.3f} ± {:.3f}".format(*rows[-1]), flush=True)
+    return variant_name(rules), np.array(rows).T
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--points", type=int, default=4)
+    parser.add_argument("--deals", type=int, default=5000)
+    parser.add_argument("--plot", type=Path)
+    args = parser.parse_args()
+    figure = Figure((9, 3.4), layout="constrained")
+    panels = dict(zip(("hokm", "shelem"), figure.subplots(1, 2), strict=True))
+    for folder in args.folders:
+        name, columns = points(folder, args.points, args.deals)
+        from_nought = np.pad(columns, ((0, 0), (1, 0)))
+        panels[name.partition("-")[0]].errorbar(*from_nought, label=name, marker="o", capsize=3)
+    if args.plot:
+        for axes in panels.values():
+            axes.axhline(0, color="grey", linewidth=0.5)
+            axes.set(xlabel="Million decisions after version 1", ylabel="Points a hand against it")
+            axes.legend()
+        figure.savefig(args.plot, dpi=90)
+
+
+if __name__ == "__main__":
+    main()
