@@ -147,7 +147,7 @@ def rule_set(rules: Rules) -> Records:
     for name, value in values.items():
         record["slots"][0, PLACES[name].slot] = value
     values |= {n: getattr(rules, n) for n in ("target", "teams", "has_partners", "has_draw")}
-    values["flags"] = sum(flags)
+    values["flag_bits"] = sum(flags)
     if isinstance(rules, ShelemRules):
         values |= {
             "game": SHELEM,

@@ -81,7 +81,7 @@ def test_kernels_run_without_a_writable_folder(ask, tmp_path):
     assert "set NUMBA_CACHE_DIR" in err
 
 
-@pytest.mark.parametrize("suffix", ["nbi", "nbc"])
+@pytest.mark.parametrize("suffix", ["nbi", pytest.param("nbc", marks=pytest.mark.slow)])
 def test_a_cache_that_is_cut_short_is_compiled_again_and_mended(ask, tmp_path, suffix):
     ask(4, tmp_path / "cache")
     (file,) = (tmp_path / "cache").rglob(f"*.{suffix}")

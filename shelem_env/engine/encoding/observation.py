@@ -133,7 +133,7 @@ def write_observation(public: Public, private: Private, out: Floats) -> int:
     if rules.game == SHELEM:
         put_number(out, at + teams, public.bid / rules.top_bid)
         at += teams + 1
-    put(out, at, rules.flags, RULE_BLOCK)
+    put(out, at, rules.flag_bits, RULE_BLOCK)
     put_number(out, at, squash(rules, rules.target))
     return at + RULE_BLOCK
 

@@ -258,7 +258,7 @@ def write_table(public: Public, private: Private, ramps: Records, out: Floats) -
         for j in range(at, at + 3):
             out[j] /= rules.top_bid
         at += 3
-    at = put_bits(out, at, rules.flags >> 1, FIRST_FLAGS - 1)
+    at = put_bits(out, at, rules.flag_bits >> 1, FIRST_FLAGS - 1)
     # No ramp comes before its number, so working backwards they can share one place.
     end = at + len(ramps)
     write_numbers(public, private, out[at:])
@@ -270,7 +270,7 @@ def write_table(public: Public, private: Private, ramps: Records, out: Floats) -
         out[end], end = public.trump >= SARAS, end + 1
     padding = -end % ALIGNMENT
     for j in range(padding + LANES - FIRST_FLAGS):
-        out[end + j] = (rules.flags >> FIRST_FLAGS << padding >> j) & 1
+        out[end + j] = (rules.flag_bits >> FIRST_FLAGS << padding >> j) & 1
 
 
 @kernel

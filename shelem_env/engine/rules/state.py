@@ -39,7 +39,7 @@ class RuleSet:
     widow_size: int
     min_bid: int
     top_bid: int  # also the points in a hand
-    flags: int  # the set of the observation's flags
+    flag_bits: int  # the set of the observation's flags
     slots: Annotated[IntField, np.int8, RULE_BLOCK]  # the row's, but for the target
     has_partners: np.int8
     has_draw: np.int8

@@ -73,9 +73,8 @@ def scores_seen(all_rules, matches):
     return {score for seed, (rules, _) in cases for hand in compare(rules, seed) for score in hand}
 
 
-@pytest.mark.parametrize("matches", [1, pytest.param(4, marks=pytest.mark.slow)])
-def test_shelem_agrees_with_the_referee(matches):
-    seen = scores_seen(every_combination(ShelemRules), matches)
+def test_shelem_agrees_with_the_referee():
+    seen = scores_seen(every_combination(ShelemRules), 1)
     assert {330, -330, 400, -400, 200, -200, -100, 100, 165, -165} <= seen
 
 

@@ -116,14 +116,14 @@ def test_an_ending_over_the_limit_is_declined():
 
 COLD_OR_WARM = """
 from shelem_env import Game
-from shelem_env.engine import sampling, solver
+from shelem_env.engine.search import sampling, solver
 game = Game("shelem", seed=0)
 game.play(game.view(game.turn).legal_actions()[0])
-assert not solver.can_take.signatures and not sampling.build_worlds.signatures
+assert not any(each.dispatcher().signatures for each in (solver.solve, sampling.build_worlds))
 import test_solver as tests
 game = next(tests.endings(tests.VARIANTS["shelem"], 3, [0]))
 assert tests.solved(game, 0) == tests.brute_force(game, 0)
-print("warm" if solver.solve.stats.cache_hits else "cold")
+print("warm" if solver.solve.dispatcher().stats.cache_hits else "cold")
 """
 
 

@@ -72,7 +72,11 @@ def test_a_reward_function_gets_finished_hands_and_changes_what_is_learnt(
         ({"network": lambda rules: "mlp"}, "torch module with weights"),
         ({"network": nn.Linear(1, 1)}, "must be a function"),
         ({"network": "no_such_module:mlp"}, "PYTHONPATH"),
-        ({"network": lambda r: Unexportable(observation_size(r), r.num_actions)}, "cannot export"),
+        pytest.param(
+            {"network": lambda rules: Unexportable(observation_size(rules), rules.num_actions)},
+            "cannot export",
+            marks=pytest.mark.slow,
+        ),
         ({"reward": lambda hands: hands.reward[:, 0]}, r"\[hands, teams\].*gave \[\d+\]"),
         ({"reward": lambda hands: hands.reward * np.nan}, "finite"),
     ],

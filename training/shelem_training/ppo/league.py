@@ -31,7 +31,7 @@ class League:
 
     def __init__(self, config: Config, count: int, past: Past) -> None:
         rules = config.game_rules
-        self.rules = {rule_set(each)["flags"][0]: each for each in config.drawn_rules}
+        self.rules = {rule_set(each)["flag_bits"][0]: each for each in config.drawn_rules}
         self.past = past
         self.players = np.full((count, MAX_PLAYERS), LEARNER)
         self.guests: list[Guest] = []
@@ -58,7 +58,9 @@ class League:
             indices = indices[self.players[indices, states["public"]["turn"][run]] == OUTSIDER]
             known = np.empty(len(indices), KNOWLEDGE)
             tables.reveal_movers(states, indices, known)
-            drawn = np.stack([known["public"]["rules"][name] for name in ("target", "flags")], 1)
+            drawn = np.stack(
+                [known["public"]["rules"][name] for name in ("target", "flag_bits")], 1
+            )
             for target, flags in np.unique(drawn, axis=0):
                 chosen = (drawn == [target, flags]).all(1)
                 rules = make_rules(self.rules[flags], {"target": target})
