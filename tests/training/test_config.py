@@ -102,3 +102,10 @@ def test_a_feature_set_is_trained_only_on_values_that_it_can_see():
     assert len(load_config("shelem-quick", keys | {"features": 2}).drawn_rules) == 3
     with pytest.raises(ValueError, match="feature set 1 has no input for sweep_scores='plain'"):
         load_config("shelem-quick", keys | {"rules.sweep_scores": "plain"})
+
+
+@pytest.mark.parametrize("path", [r"C:\Users\me\run", r"runs\best"])
+def test_a_windows_path_is_refused_for_its_backslashes(tmp_path, path):
+    (tmp_path / "a.toml").write_text(f'game = "hokm"\ninit = "{path}"\n')
+    with pytest.raises(ValueError, match="backslash"):
+        load_config(str(tmp_path / "a.toml"))

@@ -236,6 +236,12 @@ def test_every_variant_trains_both_networks(rules, train, tmp_path):
         assert not torch.equal(first.tensors[name], last.tensors[name])
 
 
+def test_several_ranks_are_refused():
+    config = load_config("shelem-sb3", TINY)
+    with pytest.raises(ValueError, match="one process: drop torchrun"):
+        trainer.Sb3Trainer(config, Hardware.choose(config), Ranks(size=2), None)
+
+
 def test_the_trained_logits_depend_on_the_seats_observation_alone():
     config = load_config("shelem-sb3", TINY | {"precision": "float32"})
     made = trainer.Sb3Trainer(config, Hardware.choose(config), Ranks(), None)
