@@ -37,7 +37,7 @@ class CardTransformer(nn.Module):
         return self.features.logits(inputs, cards, trumps[:, :, 0], self.to_calls(tokens[:, 4]))
 
 
-def main(minutes=4.0, out="runs/transformer", **settings):
+def main(minutes=3.0, out="runs/transformer", **settings):
     settings = {"learning_rate": 0.003, "decisions": 10**9, "minutes": minutes} | settings
     return train("hokm-quick", out, network=CardTransformer, resume=True, **settings)
 

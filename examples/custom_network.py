@@ -20,7 +20,7 @@ def mlp(rules):
     )
 
 
-def main(minutes=4.0, out="runs/mlp", **settings):
+def main(minutes=3.0, out="runs/mlp", **settings):
     settings = {"learning_rate": 0.002, "decisions": 10**9, "minutes": minutes} | settings
     return train("hokm-quick", out, network=mlp, resume=True, **settings)
 

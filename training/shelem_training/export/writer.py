@@ -42,7 +42,7 @@ HOW_TO_SAMPLE = (
 )
 LAPSES = {
     "hokm": {"beginner": 1.0, "easy": 0.65, "medium": 0.33, "hard": 0.0},
-    "shelem": {"beginner": 0.9, "easy": 0.6, "medium": 0.3, "hard": 0.0},
+    "shelem": {"beginner": 0.8, "easy": 0.5, "medium": 0.24, "hard": 0.0},
 }
 """By game and level: the chance of playing `novice`. The shipped models' levels step evenly."""
 
