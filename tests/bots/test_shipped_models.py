@@ -20,7 +20,7 @@ MODELS = {variant_name(rules): rules for rules in VARIANTS.values()}
 
 
 def test_every_file_is_under_four_megabytes():
-    assert max(path.stat().st_size for path in FOLDER.iterdir()) < 4_000_000
+    assert max(path.stat().st_size for path in FOLDER.rglob("*")) < 4_000_000
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -77,7 +77,7 @@ def test_the_network_beats_the_heuristic_under_every_rule(rules):
     assert evaluate(rules, "neural", "heuristic", deals=1000, seed=1).mean > 0
 
 
-@pytest.mark.parametrize("level", ["easy", "medium", "hard"])
+@pytest.mark.parametrize("level", ["beginner", "medium", "hard"])
 @pytest.mark.parametrize("forced", [[], ["bid:150"], ["bid:100", "bid:105", "bid:140"]])
 def test_bids_stay_sane_after_odd_auctions(level, forced):
     games = [Game("shelem", seed=seed, dealer=3, max_hands=1) for seed in range(150)]
@@ -95,14 +95,14 @@ def test_bids_stay_sane_after_odd_auctions(level, forced):
     assert (bids == 0).mean() < 0.1
 
 
-def test_easier_levels_spread_their_play_but_not_their_bids():
+def test_version_1s_easier_levels_spread_their_play_but_not_their_bids():
     views = mover_views(VARIANTS["shelem"], range(4))
     surest = {}
     for level in ("easy", "medium"):
-        policies = [load_bot(f"neural,level={level}").policy(view) for view in views]
+        policies = [load_bot(f"neural,version=1,level={level}").policy(view) for view in views]
         surest[level] = np.mean([max(policy.values()) for policy in policies])
         for view, policy in zip(views, policies, strict=True):
-            own = load_bot("neural").policy(view)
+            own = load_bot("neural,version=1").policy(view)
             if view.phase == "bid":
                 assert all(own[a] > 0.09 * max(own.values()) for a in policy if policy[a])
     assert surest["easy"] < surest["medium"] - 0.03

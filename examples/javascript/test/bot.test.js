@@ -166,7 +166,7 @@ test("the digest is SHA-256 at every length of padding", () => {
 });
 
 test("every value of every option has Python's row, and is played only if it is known", async () => {
-  const bots = { shelem: await load("shelem"), hokm: await load("hokm") };
+  const bots = { shelem: await load("v1/shelem"), hokm: await load("v1/hokm") };
   assert.equal(
     reference.options.length,
     Object.values(OPTIONS).flatMap((all) => all.slice(1)).length,
@@ -174,7 +174,7 @@ test("every value of every option has Python's row, and is played only if it is 
   for (const { view, row } of reference.options) {
     assert.deepEqual([...viewToRow(view)], row);
     const [[option, value]] = Object.entries(view.rules);
-    const [bot, { rules }] = [bots[view.game], shipped(view.game).sidecar];
+    const [bot, { rules }] = [bots[view.game], shipped(`v1/${view.game}`).sidecar];
     if (rules[option]?.includes(value)) assert.ok(ACTIONS.includes(await bot.act(view)));
     else await assert.rejects(bot.act(view), new RegExp(`knows ${option}=.*, not ${value}`));
     const unknown = { ...view, rules: { [option]: "never" } };

@@ -1,11 +1,13 @@
 """The one table of options, and all that follows from it."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 import torch
 
 from shelem_env import Game, HokmRules, ShelemRules, View, evaluate, load_bot, observation_layout
-from shelem_env.bots.model import shipped_model
+from shelem_env.bots.model import VERSIONS, shipped_model
 from shelem_env.engine.rules.options import PLACES, RULE_BLOCK, VALUES
 from shelem_training.export.decoder import Decoder
 from support import mover_views
@@ -51,8 +53,10 @@ def test_a_value_shows_in_the_row_the_observation_and_the_decoder(rules, option,
 def test_the_heuristic_plays_a_value_and_a_network_only_if_it_knows_it(rules, option, value):
     assert evaluate(rules, "heuristic", "random", deals=100).ci95[0] > 0
     game = Game(rules, seed=0)
-    for bot in map(load_bot, ("neural", "search,worlds=2")):
-        if value in shipped_model(rules).rules.get(option, ()):
+    assert value in shipped_model(rules).rules[option]
+    for version, spec in product(VERSIONS, ("neural", "search,worlds=2")):
+        bot = load_bot(f"{spec},version={version}")
+        if value in shipped_model(rules, version).rules.get(option, ()):
             assert bot.act(game.view(game.turn)) in game.legal_actions()
         else:
             with pytest.raises(ValueError, match=f"knows {option}=.*, not '{value}'. Train"):

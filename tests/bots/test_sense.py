@@ -1,0 +1,98 @@
+"""Moves that must never happen, and the levels below `hard`."""
+
+import json
+
+import numpy as np
+import pytest
+
+from shelem_env import Game, View, action_id, load_bot
+from shelem_env.bots.model import LEVEL_NAMES, shipped_model
+from shelem_env.engine.heuristic.blunders import find_silly
+from shelem_env.engine.heuristic.sense import BURIED, CONCEDED, DECLINED, KINDS
+from shelem_env.facts import known_by, rows_of
+from support import VARIANTS, mover_views
+
+
+def counts(known, actions):
+    chances, found = np.zeros((2, KINDS), np.int64)
+    find_silly(known, np.asarray(actions, np.int64), chances, found)
+    return chances, found
+
+
+@pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
+def test_no_output_of_the_file_gives_away_the_hand_or_buries_a_trump(rules):
+    known = known_by(mover_views(rules, range(12 if rules.game == "shelem" else 60)))
+    kinds = [BURIED] if rules.game == "shelem" else [DECLINED, CONCEDED]
+    model = shipped_model(rules)
+    action, novice, shares = model.run(rows_of(known), "action", "novice", "probabilities")
+    least_likely = np.where(shares > 1e-30, shares, 2).argmin(1)
+    for moves in (action, novice.argmax(1), least_likely, model.ask(known, "action")[0]):
+        chances, found = counts(known, moves)
+        assert chances[kinds].sum() > 0
+        assert not found[kinds].any()
+
+
+def seventh_trick(sweeper):
+    """The first seeded position in which the last seat can take the trick that decides it."""
+    for seed in range(2000):
+        game, bot = Game("hokm", seed=seed, max_hands=1), load_bot("heuristic")
+        while not game.is_over:
+            view = game.view(game.turn)
+            chances, _ = counts(known_by([view]), [0])
+            if chances[DECLINED if sweeper == "ours" else CONCEDED]:
+                return game
+            game.play(bot.act(view))
+    raise AssertionError
+
+
+@pytest.mark.parametrize("level", LEVEL_NAMES)
+@pytest.mark.parametrize("sweeper", ["ours", "theirs"])
+def test_every_level_takes_the_trick_that_decides_the_hand(level, sweeper):
+    game = seventh_trick(sweeper)
+    view, team = game.view(game.turn), game.turn % 2
+    for action, share in load_bot(f"neural,level={level}").policy(view).items():
+        if share > 1e-30:
+            after = Game.from_json(game.to_json())
+            after.play(action)
+            assert after.scores[team] if sweeper == "ours" else not after.scores[1 - team]
+
+
+@pytest.mark.parametrize("level", LEVEL_NAMES)
+def test_no_level_buries_a_trump_while_it_has_a_worthless_side_card(level):
+    view = View.from_json(
+        json.dumps(
+            {
+                "format": 1,
+                "game": "shelem",
+                "seat": 0,
+                "dealer": 3,
+                "cards": "2S 3S 4S 6S 7S KS AS AH KH 9H AD KD",
+                "widow": "8D AC 9C QC",
+                "actions": ["bid:100", "pass", "pass", "pass"],
+            }
+        )
+    )
+    policy = load_bot(f"neural,level={level}").policy(view)
+    assert sum(policy[action_id(f"{rank}S")] for rank in "23467KA") < 1e-30
+
+
+def test_a_lower_level_leaves_the_networks_move_more_often():
+    views = mover_views(VARIANTS["shelem"], range(8))
+    best = np.array(load_bot("neural").act_batch(views))
+    bots = [load_bot(f"neural,level={level}", seed=0) for level in LEVEL_NAMES]
+    departures = [np.mean(bot.act_batch(views) != best) for bot in bots]
+    assert departures == sorted(set(departures), reverse=True)
+
+
+@pytest.mark.parametrize(
+    ("spec", "cause"),
+    [
+        ("neural,level=expert", "beginner, easy, medium, hard"),
+        ("neural,version=7", "1, 2"),
+        ("search,version=0", "1, 2"),
+        ("neural,version=1,level=beginner", "has no beginner level.*easy, medium, hard"),
+    ],
+)
+def test_an_unknown_level_or_version_is_refused_with_the_choices(spec, cause):
+    with pytest.raises(ValueError, match=cause):
+        load_bot(spec).act(Game("hokm", seed=0, dealer=3).view(0))
