@@ -1,6 +1,7 @@
 """Moves that must never happen, and the levels below `hard`."""
 
 import json
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from shelem_env.bots.model import LEVEL_NAMES, shipped_model
 from shelem_env.engine.heuristic.blunders import find_silly
 from shelem_env.engine.heuristic.sense import BURIED, CONCEDED, DECLINED, KINDS
 from shelem_env.facts import known_by, rows_of
-from support import VARIANTS, mover_views
+from support import VARIANTS, mover_views, positions
 
 
 def counts(known, actions):
@@ -21,7 +22,11 @@ def counts(known, actions):
 
 @pytest.mark.parametrize("rules", VARIANTS.values(), ids=VARIANTS)
 def test_no_output_of_the_file_gives_away_the_hand_or_buries_a_trump(rules):
-    known = known_by(mover_views(rules, range(12 if rules.game == "shelem" else 60)))
+    if rules.game == "hokm" and rules.players == 3:  # only a seventh trick running is sure to win
+        games = (game for seed in range(1500) for game in islice(positions(rules, seed), 21, 22))
+        known = known_by([game.view(game.turn) for game in games])
+    else:
+        known = known_by(mover_views(rules, range(12 if rules.game == "shelem" else 60)))
     kinds = [BURIED] if rules.game == "shelem" else [DECLINED, CONCEDED]
     model = shipped_model(rules)
     action, novice, shares = model.run(rows_of(known), "action", "novice", "probabilities")
