@@ -73,7 +73,7 @@ def _as_store(function: Any, lanes: int) -> None:
 
     @lower_builtin(function, types.Array, types.VarArg(types.Integer))  # type: ignore[untyped-decorator]
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        array, at, bits, on, *_ = *args, ir.IntType(WORD)(1)
+        array, at, bits, on = [*args, ir.IntType(WORD)(1)][:4]
         kind = signature.args[0]
         vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
         first = builder.insert_element(
