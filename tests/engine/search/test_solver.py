@@ -130,7 +130,7 @@ print("warm" if solver.solve.dispatcher().stats.cache_hits else "cold")
 @pytest.mark.slow
 @pytest.mark.skipif(bool(os.environ.get("NUMBA_DISABLE_JIT")), reason="nothing is compiled")
 def test_the_solver_compiles_only_when_used_and_runs_cold_and_warm(tmp_path):
-    paths = os.pathsep.join([str(ROOT), str(ROOT / "tests"), os.path.dirname(__file__)])
+    paths = os.pathsep.join([str(ROOT), str(ROOT / "tests"), str(ROOT / "tests/engine/search")])
     env = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": paths}
     for expected in ("cold", "warm"):
         command = [sys.executable, "-c", COLD_OR_WARM]
