@@ -78,7 +78,7 @@ def test_the_network_beats_the_heuristic_under_every_rule(rules):
     assert evaluate(rules, "neural", "heuristic", deals=1000, seed=1).mean > 0
 
 
-@pytest.mark.parametrize("level", ["beginner", "medium", "hard"])
+@pytest.mark.parametrize("level", ["beginner", "easy", "medium", "hard"])
 @pytest.mark.parametrize("forced", [[], ["bid:150"], ["bid:100", "bid:105", "bid:140"]])
 def test_bids_stay_sane_after_odd_auctions(level, forced):
     games = [Game("shelem", seed=seed, dealer=3, max_hands=1) for seed in range(150)]
