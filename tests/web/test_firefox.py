@@ -27,7 +27,7 @@ class Page:
     def click(self, selector):
         """As a gesture of its own."""
         mouse = self.driver.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
-        mouse.pointer_move(0, 0).perform()
+        mouse.pointer_move(1, 1).pointer_move(0, 0).perform()  # a move of nought is dropped
         self.find(selector).click()
 
 

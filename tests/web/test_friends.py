@@ -170,6 +170,8 @@ def test_a_review_lists_ones_own_costliest_decisions(client, monkeypatch):
     monkeypatch.setattr(review, "WORLDS", 128)
     host, friend = dealt(client, "shelem", {"target": 100})
     assert refusal(host.get("/review")) == (409, "unfinished")
+    opening = host.frame()
+    host.post("play", moves=opening["moves"], actions=["bid:160"]).raise_for_status()
     host.finish()
     assert refusal(friend.get("/review")) == (403, "not_yours")
     while (mistakes := host.get("/review").json()["mistakes"]) is None:
@@ -177,6 +179,7 @@ def test_a_review_lists_ones_own_costliest_decisions(client, monkeypatch):
     costs = [mistake["cost"] for mistake in mistakes]
     assert 1 <= len(costs) <= 3
     assert costs == sorted(costs, reverse=True)
+    assert mistakes[0]["played"] == "bid:160"
     for mistake in mistakes:
         frames = host.get(f"/hands/{mistake['hand']}").json()
         before, after = frames[mistake["step"] : mistake["step"] + 2]
