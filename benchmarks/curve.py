@@ -1,6 +1,6 @@
 """Strength against decisions: checkpoints of runs, each against version 1 of the shipped model.
 
-python benchmarks/curve.py runs/hokm-v2/checkpoints runs/shelem-v2/checkpoints --plot curve.png
+python benchmarks/curve.py runs/hokm-3p-v2/checkpoints --plot curve.png
 
 Train with `--set keep_checkpoints=1000`, so that the early ones are kept.
 """

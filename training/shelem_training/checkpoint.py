@@ -18,6 +18,7 @@ from shelem_env.formats.files import write_whole
 from .config import MAX_CONFIG_BYTES, Config, make_config
 from .hooks import MakeNetwork
 from .model.policy import policy_for
+from .model.widening import widened
 
 CHECKPOINT_FORMAT = 2
 MAX_CHECKPOINT_BYTES = 2**31
@@ -102,14 +103,9 @@ class Checkpoint:
             for name, target in targets.items():
                 target.copy_(self.tensors[name])
 
-    def widened(self, targets: Mapping[str, Tensor]) -> "Checkpoint":
-        """With zero weights for the inputs that the targets' later feature set adds."""
-        tensors = dict(self.tensors)
-        for name in tensors.keys() & targets.keys():
-            if name in ("policy.body.table_in.weight", "critic.body.table_in.weight"):
-                added = max(0, targets[name].shape[1] - tensors[name].shape[-1])
-                tensors[name] = nn.functional.pad(tensors[name], (0, added))
-        return replace(self, tensors=tensors)
+    def widened(self, config: Config, targets: Mapping[str, Tensor]) -> "Checkpoint":
+        """For a config with a later feature set, or with jokers."""
+        return replace(self, tensors=widened(self.tensors, self.config, targets, config))
 
     def policy(self, network: MakeNetwork | None = None) -> nn.Module:
         """The module to export. If a user's `network` was trained, it must be given again."""

@@ -109,7 +109,7 @@ def _starting_point(config: Config, given: str) -> Checkpoint:
     if init is None:
         raise ValueError(f"{path} is not a run's folder: it has no checkpoints.")
     theirs = variant_name(init.config.game_rules)
-    if theirs != name or init.config.trainer != config.trainer:
+    if name not in (theirs, f"{theirs}-jokers") or init.config.trainer != config.trainer:
         raise ValueError(
             f"init: {path} holds a {init.config.trainer} network for {theirs}, "
             f"but this config trains a {config.trainer} network for {name}."

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..bits import below, count, lowest, mix, nth
 from ..encoding.observation import write_actions, write_observation
 from ..heuristic.player import heuristic_action
-from ..heuristic.sense import KINDS, silly_actions, takers
+from ..heuristic.sense import KINDS, pull, silly_actions, takers
 from ..jit import kernel
 from ..network.features import Inputs, write_features
 from ..network.hidden_cards import write_hidden_cards
@@ -26,8 +26,8 @@ LEARNER, HEURISTIC, RANDOM, OUTSIDER = range(4)
 PARTS = 1_000_000
 """Shares are given in parts of this."""
 SEATING_FEATURES = 2 * MAX_PLAYERS
-OFFERED, SILLY = 1, 2
-"""In a decision's mask."""
+OFFERED = 1
+"""In a decision's mask. A silly move has its `pull` on top of this."""
 
 
 class Plan:
@@ -160,7 +160,8 @@ def own_move(state: State, table: TrainingTable, plan: Plan, mask: NDArray[np.in
         cards, calls = silly_actions(public, private, kind)
         cards, calls = cards & low, calls & high
         while cards or calls:
-            mask[lowest(cards) if cards else FIRST_CALL + lowest(calls)] = SILLY
+            action = lowest(cards) if cards else FIRST_CALL + lowest(calls)
+            mask[action] = max(mask[action], OFFERED + pull(public, kind))
             cards, calls = cards & (cards - 1), calls if cards else calls & (calls - 1)
     return NONE
 

@@ -29,6 +29,13 @@ DECLINED, CONCEDED, LED_TRUMP, WASTED, TRUMPED, GAVE, RAISED, BURIED, KINDS = ra
 
 
 @kernel
+def pull(public: Public, kind: int) -> int:
+    """How hard training pulls away from a kind: harder where it lingers with no gain to show."""
+    lingers = kind == TRUMPED or (kind == LED_TRUMP and public.rules.game == SHELEM)
+    return 5 if lingers else 1
+
+
+@kernel
 def losers(public: Public, private: Private, cards: int) -> int:
     """Those of the cards that an unseen card of their suit beats."""
     found, unseen = 0, unseen_cards(public, private)

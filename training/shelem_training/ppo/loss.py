@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from shelem_env.engine.drivers.selfplay import SILLY
+from shelem_env.engine.drivers.selfplay import OFFERED
 from shelem_env.engine.network.hidden_cards import OWNERS
 
 from ..config import Config
@@ -82,8 +82,9 @@ class Learner:
             "clipped": (own * (ratio != bounded)).sum(),
         }
         if config.sense:
-            silly = (probabilities * (batch["mask"] == SILLY)).sum(1)
-            terms["sense"] = -(own * (1 - MOST_SILLY * silly).log()).sum()
+            silly = (probabilities * (batch["mask"] > OFFERED)).sum(1)
+            pull = batch["mask"].amax(1) - OFFERED
+            terms["sense"] = -(own * pull * (1 - MOST_SILLY * silly).log()).sum()
         if value is not None and holders is not None:
             owners = torch.arange(OWNERS, device=own.device)[:, None]
             owned = (batch["owners"][:, :, None] == owners) * weight[..., None]

@@ -54,7 +54,7 @@ class BaseTrainer(ABC):
         torch.manual_seed(config.seed)
         self.networks = Networks(config, network).to(hardware.device)
         if init:
-            init.widened(self._weights()).restore(self._weights())
+            init.widened(config, self._weights()).restore(self._weights())
         self.optimiser = Optimiser(self.networks, config.weight_decay, hardware, ranks)
         self.past = Past(self.networks.policy, random.Random(config.seed + ranks.rank))
         self.progress, self.batches = Progress(), 0
