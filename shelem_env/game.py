@@ -227,8 +227,7 @@ class Game:
         """Make the move of the seat on turn. After a hand's last action the next is dealt."""
         move = index(action) if type(action) in _PLAIN_IDS else as_action(action)  # type: ignore[arg-type]
         try_play = _TRY_PLAY.call
-        self.lock.acquire()  # at half the cost of `with`
-        try:
+        with self.lock:
             turn = try_play(self.states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
             if turn == REFUSED:
                 raise self._refusal(move)
@@ -237,8 +236,6 @@ class Game:
                 self._close_hand()
             else:
                 self._turn = turn
-        finally:
-            self.lock.release()
 
     def _refusal(self, action: int) -> IllegalActionError:
         if self._turn is None:

@@ -1,5 +1,6 @@
 """Shortening the first run on a machine, which waits for kernels to compile."""
 
+import os
 import re
 import subprocess
 import sys
@@ -20,7 +21,8 @@ def compile_on_two_cores(specs: str) -> None:
     from ..engine.jit import cache_folder
 
     folder = cache_folder()
-    if not folder or any(folder.iterdir()) or not re.search(r"neural|search|\.onnx", specs):
+    is_cold = folder and not any(folder.iterdir())
+    if not is_cold or os.cpu_count() == 1 or not re.search(r"(?i)neural|search|\.onnx", specs):
         return
     with subprocess.Popen([sys.executable, "-c", NETWORK], stderr=subprocess.DEVNULL):
         from ..evaluation import evaluate
