@@ -106,6 +106,7 @@ class Config(Section):
     weight_decay: Weight = 0.0
     clip: Annotated[float, Field(gt=0)] = 0.2
     gae_lambda: Share = 0.8
+    bid_lambda: Share | None = None
     entropy: tuple[Weight, Weight] = (0.1, 0.02)
     value_weight: Weight = 0.25
     holders_weight: Weight = 0.25

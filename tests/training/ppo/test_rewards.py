@@ -5,8 +5,9 @@ import pytest
 import torch
 
 from shelem_env.engine.drivers.selfplay import FINISHED_HAND
+from shelem_env.engine.rules.actions import PASS
 from shelem_training.config import make_config
-from shelem_training.ppo.loss import lambda_returns, rotated
+from shelem_training.ppo.loss import lambda_returns, returns_of, rotated
 from shelem_training.ppo.rewards import Rewards
 from shelem_training.ppo.win_chance import HokmChances, ShelemChances
 from shelem_training.run.ranks import Ranks
@@ -64,6 +65,17 @@ def test_returns_stop_at_the_end_of_a_hand():
     values = torch.tensor([1.0, 2.0, 3.0, 4.0]).view(4, 1, 1, 1)
     rewards, done = torch.tensor([0.0, 10.0, 0.0]).view(3, 1, 1, 1), torch.tensor([[0], [1], [0]])
     assert lambda_returns(values, rewards, done > 0, 0.5).flatten().tolist() == [6.0, 10.0, 4.0]
+
+
+@pytest.mark.parametrize(("bid_lambda", "expected"), [(None, [4.5, 6.5, 10]), (1, [10, 6.5, 10])])
+def test_bids_can_have_their_own_lambda(bid_lambda, expected):
+    config = make_config({"game": "shelem", "gae_lambda": 0.5, "bid_lambda": bid_lambda}, "test")
+    mask = torch.zeros(4, 1, PASS + 1)
+    mask[0, 0, PASS] = 1
+    values = torch.tensor([1.0, 2.5, 3.0, 4.0]).view(4, 1, 1, 1)
+    batch = {"values": values, "mask": mask, "team": torch.zeros(4, 1, dtype=torch.long)}
+    rewards, done = torch.tensor([0.0, 0.0, 10.0]).view(3, 1, 1, 1), torch.tensor([[0], [0], [1]])
+    assert returns_of(config, batch, rewards, done > 0).flatten().tolist() == expected
 
 
 def test_values_are_counted_from_the_movers_team():

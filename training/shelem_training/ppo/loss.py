@@ -5,6 +5,7 @@ from torch import Tensor
 
 from shelem_env.engine.drivers.selfplay import OFFERED
 from shelem_env.engine.network.hidden_cards import OWNERS
+from shelem_env.engine.rules.actions import PASS
 
 from ..config import Config
 from ..model.network import Networks
@@ -38,6 +39,17 @@ def rotated(by_team: Tensor, steps: Tensor) -> Tensor:
     teams = by_team.shape[-1]
     index = (torch.arange(teams, device=steps.device) + steps[..., None, None]) % teams
     return by_team.gather(-1, index.expand_as(by_team))
+
+
+def returns_of(config: Config, batch: Samples, rewards: Tensor, done: Tensor) -> Tensor:
+    """Each decision's returns, with teams counted from the mover's."""
+    values = rotated(batch["values"], -batch["team"])
+    returns = lambda_returns(values, rewards, done, config.gae_lambda)
+    if config.bid_lambda is not None and config.game == "shelem":
+        is_bidding = batch["mask"][:-1, :, PASS, None, None] > 0
+        of_bids = lambda_returns(values, rewards, done, config.bid_lambda)
+        returns = of_bids.where(is_bidding, returns)
+    return rotated(returns, batch["team"][:-1])
 
 
 class Learner:
@@ -111,9 +123,7 @@ class Learner:
         self, batch: Samples, rewards: Tensor, done: Tensor, entropy: float, teacher: float
     ) -> dict[str, float]:
         """One pass over a batch. Raises FloatingPointError if a loss or weight is not finite."""
-        values = rotated(batch["values"], -batch["team"])
-        returns = lambda_returns(values, rewards, done, self.config.gae_lambda)
-        returns = rotated(returns, batch["team"][:-1]).flatten(0, 1)
+        returns = returns_of(self.config, batch, rewards, done).flatten(0, 1)
         advantage = returns[:, 0, 0] - batch["values"][:-1, :, 0, 0].flatten()
         explained = 1 - advantage.var() / returns[:, 0, 0].var().clamp(min=1e-12)
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-6)
