@@ -2,10 +2,12 @@
 
 python benchmarks/curve.py runs/hokm-3p-v2/checkpoints --plot curve.png
 
-Train with `--set keep_checkpoints=1000`, so that the early ones are kept.
+Train with `--set keep_checkpoints=1000`, so that the early ones are kept. Folders of the same
+variant are its stages, in order, and their decisions add up.
 """
 
 import argparse
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -36,15 +38,16 @@ class Unexported(Model):
 def points(folder, count, deals):
     """The variant's name, and for each checkpoint its decisions, score and half its interval."""
     paths, rows = sorted(folder.glob("*.safetensors")), []
-    for share in np.arange(1, count + 1) / count:
-        path = min(paths, key=lambda path: abs(int(path.stem) - share * int(paths[-1].stem)))
-        checkpoint = Checkpoint.load(path)
+    decisions = np.array([int(path.stem) for path in paths])
+    wanted = decisions[-1] * np.arange(1, count + 1) / count
+    for nearest in np.unique(abs(decisions - wanted[:, None]).argmin(1)):
+        checkpoint = Checkpoint.load(paths[nearest])
         rules = make_rules(checkpoint.config.game, checkpoint.config.rules)
         bot = NeuralBot(Unexported(checkpoint))
         result = evaluate(rules, bot, "neural,version=1", deals=deals, seed=SEED)
-        rows.append((int(path.stem) / 1e6, result.mean, result.ci95[1] - result.mean))
+        rows.append((decisions[nearest] / 1e6, result.mean, result.ci95[1] - result.mean))
         print(variant_name(rules), "{:.1f}M: {:+.3f} ± {:.3f}".format(*rows[-1]), flush=True)
-    return variant_name(rules), np.array(rows).T
+    return variant_name(rules), np.array(rows)
 
 
 def main():
@@ -56,14 +59,19 @@ def main():
     args = parser.parse_args()
     figure = Figure((9, 3.4), layout="constrained")
     panels = dict(zip(("hokm", "shelem"), figure.subplots(1, 2), strict=True))
+    curves = defaultdict(list)
     for folder in args.folders:
-        name, columns = points(folder, args.points, args.deals)
-        from_nought = np.pad(columns, ((0, 0), (1, 0)))
-        panels[name.partition("-")[0]].errorbar(*from_nought, label=name, marker="o", capsize=3)
+        name, rows = points(folder, args.points, args.deals)
+        rows[:, 0] += curves[name][-1][0] if curves[name] else 0
+        curves[name].extend(rows)
+    for name, rows in curves.items():
+        columns = np.transpose(rows)
+        panels[name.partition("-")[0]].errorbar(*columns, label=name, marker="o", capsize=3)
     if args.plot:
         for axes in panels.values():
             axes.axhline(0, color="grey", linewidth=0.5)
-            axes.set(xlabel="Million decisions after version 1", ylabel="Points a hand against it")
+            axes.set(xlabel="Million decisions", ylabel="Points a hand against version 1")
+            axes.set_xlim(left=0)
             axes.legend()
         figure.savefig(args.plot, dpi=90)
 
