@@ -48,8 +48,7 @@ def test_torch_with_the_released_weights_agrees_with_onnxruntime(name):
         if output in ("action", "novice"):
             assert (one.numpy() == other).mean() > 0.99
         else:
-            # The weights are rounded to float16; the model was exported before that.
-            np.testing.assert_allclose(one, other, atol=0.005 * np.abs(other).max())
+            np.testing.assert_allclose(one, other, atol=1e-3 * np.abs(other).max())
 
 
 def test_a_match_by_the_network_imports_no_torch():
@@ -118,5 +117,5 @@ def test_it_overcalls_more_when_the_others_are_about_to_go_out_and_less_when_it_
         moves = load_bot("neural").act_batch(game.view(3) for game in games)
         return np.mean(np.array(moves) != action_id("pass"))
 
-    assert overcalls((1060, 750)) > overcalls((0, 0)) + 0.05
+    assert overcalls((1060, 750)) > overcalls((0, 0)) + 0.1
     assert overcalls((750, 1140)) < overcalls((0, 0)) - 0.2
