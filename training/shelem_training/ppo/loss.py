@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from shelem_env._for_training.kernels import OFFERED, OWNERS
+from shelem_env._for_training.kernels import OFFERED, Inputs
 from shelem_env._for_training.rules import MAX_PLAYERS, PASS
 
 from ..config import Config
@@ -18,6 +18,8 @@ METRICS = (
     *("policy", "critic", "value", "holders", "teacher", "sense", "explore"),
     *("entropy", "kl", "clipped"),
 )
+FOR_CRITIC = (*Inputs._fields, "hidden_cards", "seating", "returns", "critic_weight")
+"""What the critic's loss reads of a decision."""
 MOST_SILLY = 0.99
 """Bounds the pull away from silly moves, where the policy is sure of one or has no other."""
 
@@ -78,7 +80,7 @@ class Learner:
         self.config, self.networks = config, networks
         self.optimiser, self.hardware = optimiser, hardware
         self.samples: Samples = {}
-        self.chosen = torch.zeros(size, dtype=torch.long, device=hardware.device)
+        self.chosen = torch.zeros(2, size, dtype=torch.long, device=hardware.device)  # by network
         self.weights = torch.zeros(3, device=hardware.device)  # those that are annealed
         self.sums = torch.zeros(len(METRICS), device=hardware.device)
         self.loss = torch.compile(self._loss, dynamic=False) if config.compile else self._loss
@@ -86,13 +88,16 @@ class Learner:
             self._update, enabled=hardware.replays and optimiser.ranks.size == 1
         )
 
-    def _loss(self, batch: Samples, annealed: Tensor) -> tuple[Tensor, Tensor]:
+    def _loss(self, batch: Samples, judged: Samples, annealed: Tensor) -> tuple[Tensor, Tensor]:
+        """The loss and its terms, from the policy's decisions and the critic's."""
         config, (entropy, teacher, explore) = self.config, annealed
         with self.hardware.autocast():
             logits, value, holders = self.networks.policy.heads(batch)
-            values = self.networks.critic(inputs_of(batch), batch["hidden_cards"], batch["seating"])
-        weight = batch["weight"][:, None, None]
-        own = batch["weight"] * batch["is_learner"] / batch["is_learner"].sum().clamp(min=1)
+            values = self.networks.critic(
+                inputs_of(judged), judged["hidden_cards"], judged["seating"]
+            )
+        own = batch["own_weight"] / len(logits)
+        errors = (values - judged["returns"]).square().mean((1, 2))
         log_probs = log_policy(logits, batch["mask"] > 0)
         change = log_probs.gather(1, batch["action"][:, None])[:, 0] - batch["log_prob"]
         change = (change * batch["is_learner"]).clamp(max=5)
@@ -102,7 +107,7 @@ class Learner:
         taught = log_probs.gather(1, batch["teacher"][:, None])[:, 0]
         terms = dict.fromkeys(METRICS, own.new_zeros(())) | {
             "policy": -(own * torch.minimum(ratio * advantage, bounded * advantage)).sum(),
-            "critic": (weight * (values - batch["returns"]).square()).mean(),
+            "critic": (judged["critic_weight"] * errors).mean(),
             "teacher": -(own * taught * (taught > MASKED / 100) * (teacher > 0)).sum(),
             "entropy": -(own * (probabilities * log_probs).sum(1)).sum(),
             "kl": (own * (ratio - 1 - change)).sum(),
@@ -117,10 +122,11 @@ class Learner:
             mean = (log_probs * is_sound).sum(1) / is_sound.sum(1).clamp(min=1)
             terms["explore"] = -(own * mean).sum()
         if value is not None and holders is not None:
-            owners = torch.arange(OWNERS, device=own.device)[:, None]
-            owned = (batch["owners"][:, :, None] == owners) * weight[..., None]
+            owners = batch["owners"][:, :, None].long()
+            owned = (owners >= 0) * batch["weight"][:, None, None, None]
+            guessed = holders.gather(2, owners.clamp(min=0)) - holders.logsumexp(2, keepdim=True)
             terms["value"] = (own * (value - batch["returns"][:, 1, 0]).square()).sum()
-            terms["holders"] = -(holders.log_softmax(2) * owned).sum() / owned.sum().clamp(min=1)
+            terms["holders"] = -(guessed * owned).sum() / owned.sum().clamp(min=1)
         loss = (
             terms["policy"]
             + terms["critic"]
@@ -134,8 +140,11 @@ class Learner:
         return loss, torch.stack([terms[name] for name in METRICS]).detach()
 
     def _update(self) -> None:
-        batch = {name: values.index_select(0, self.chosen) for name, values in self.samples.items()}
-        loss, terms = self.loss(batch, self.weights)
+        batch, judged = (
+            {name: self.samples[name].index_select(0, chosen) for name in names}
+            for names, chosen in zip((self.samples, FOR_CRITIC), self.chosen, strict=True)
+        )
+        loss, terms = self.loss(batch, judged, self.weights)
         self.optimiser.step(loss)
         self.sums += terms
 
@@ -147,9 +156,19 @@ class Learner:
         advantage = returns[:, 0, 0] - batch["values"][:-1, :, 0, 0].flatten()
         explained = 1 - advantage.var() / returns[:, 0, 0].var().clamp(min=1e-12)
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-6)
-        updates = max(1, int(len(advantage) * self.config.learn_share) // len(self.chosen))
-        order, weight = subsample(advantage, updates * len(self.chosen))
-        derived = {"returns": returns, "advantage": advantage, "weight": weight}
+        size, is_learner = self.chosen.shape[1], batch["is_learner"][:-1].flatten()
+        updates = max(1, int(len(advantage) * self.config.learn_share) // size)
+        doubt = is_learner * (1 - batch["log_prob"][:-1].flatten().exp())
+        draws = [subsample(sizes, updates * size) for sizes in (advantage * doubt, advantage)]
+        orders, (weight, critic_weight) = zip(*draws, strict=True)
+        order = torch.stack(orders)
+        derived = {
+            "returns": returns,
+            "advantage": advantage,
+            "weight": weight,
+            "own_weight": weight * is_learner / is_learner.mean().clamp(min=1e-6),
+            "critic_weight": critic_weight,
+        }
         if not self.samples:
             self.samples = {name: tensor[:-1].flatten(0, 1) for name, tensor in batch.items()}
             self.samples |= {name: torch.empty_like(tensor) for name, tensor in derived.items()}
@@ -158,8 +177,9 @@ class Learner:
         self.weights.copy_(torch.tensor([now.entropy, now.teacher, now.explore]))
         self.sums.zero_()
         for epoch in range(self.config.epochs):
-            order = order[torch.randperm(len(order), device=order.device)] if epoch else order
-            for chosen in order.view(updates, -1):
+            if epoch:
+                order = order[:, torch.randperm(updates * size, device=order.device)]
+            for chosen in order.split(size, 1):
                 self.chosen.copy_(chosen)
                 self.update()
         if not (self.sums.sum() + self.optimiser.weights.sum()).isfinite():
