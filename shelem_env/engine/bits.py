@@ -49,6 +49,11 @@ def spread_plane(out: NDArray[Any], at: int, bits: int, on: int = 1) -> None:
     out[at : at + PLANE] = on * (((int(bits) % 2**PLANE) >> np.arange(PLANE)) & 1)
 
 
+def scale_plane(out: NDArray[Any], at: int, counts: NDArray[np.int8], unit: np.float32) -> None:
+    """Write `PLANE` counts times a unit. A loop is not vectorised, for fear that they overlap."""
+    out[at : at + PLANE] = counts[:PLANE] * unit
+
+
 def _as_instruction(function: Any, emit: Any) -> None:
     type_callable(function)(lambda context: lambda bits: types.int64)
 
@@ -69,6 +74,12 @@ def _lower_full_level(context: Any, builder: Any, signature: Any, args: Any) -> 
     return ir.IntType(WORD)(FULL_BYTE if signature.args[0].dtype == types.int8 else 1)
 
 
+def splat(builder: Any, value: Any, lanes: int) -> Any:
+    """Emit a vector that has the value in every lane."""
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
+
+
 def _as_stores(function: Any, *widths: int) -> None:
     """One store for each width. LLVM needs each to be a power of two."""
     type_callable(function)(lambda context: lambda out, at, bits, on=None: types.none)
@@ -81,8 +92,7 @@ def _as_stores(function: Any, *widths: int) -> None:
         level = context.cast(builder, on, types.int64, kind.dtype)
         for lanes in widths:
             vector = ir.VectorType(context.get_data_type(kind.dtype), lanes)
-            first = builder.insert_element(vector(None), level, ir.IntType(32)(0))
-            every = builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), lanes)(None))
+            every = splat(builder, level, lanes)
             flags = builder.bitcast(
                 builder.trunc(bits, ir.IntType(lanes)), ir.VectorType(ir.IntType(1), lanes)
             )
@@ -94,6 +104,19 @@ def _as_stores(function: Any, *widths: int) -> None:
 
 _as_stores(spread, LANES)
 _as_stores(spread_plane, 32, 16, 8)
+type_callable(scale_plane)(lambda context: lambda out, at, counts, unit: types.none)
+
+
+@lower_builtin(scale_plane, types.Array, types.Integer, types.Array, types.float32)  # type: ignore[untyped-decorator]
+def _lower_scale_plane(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    out, counts = (
+        context.make_array(signature.args[i])(context, builder, args[i]).data for i in (0, 2)
+    )
+    floats, whole = ir.VectorType(ir.FloatType(), PLANE), ir.VectorType(ir.IntType(8), PLANE)
+    values = builder.load(builder.bitcast(counts, whole.as_pointer()), align=1)
+    values = builder.fmul(builder.sitofp(values, floats), splat(builder, args[3], PLANE))
+    builder.store(values, builder.bitcast(builder.gep(out, [args[1]]), floats.as_pointer()), align=1)
+    return context.get_dummy_value()
 
 
 @kernel

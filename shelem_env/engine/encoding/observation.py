@@ -6,14 +6,15 @@ An observation can also be written as int8, in which each value is multiplied by
 import numpy as np
 from numpy.typing import NDArray
 
-from ..bits import FULL_BYTE, LANES, PLANE, full_level, spread, spread_plane
+from ..bits import FULL_BYTE, LANES, PLANE, full_level, scale_plane, spread, spread_plane
 from ..jit import kernel
 from ..rules.actions import FIRST_CALL
+from ..rules.cards import BLACK_JOKER
 from ..rules.constants import HOKM, MAX_DRAWN, MAX_PLAYERS, MAX_TEAMS, NONE, PHASE_NAMES, SHELEM
 from ..rules.hand import legal_actions
 from ..rules.hokm import DRAWS, FIRST_CARDS
 from ..rules.options import RULE_BLOCK, USUAL_TARGETS
-from ..rules.seats import played_cards, seat_after, steps_to, team_of
+from ..rules.seats import played_cards, seat_after
 from ..rules.state import Floats, Private, Public, RuleSet, State
 
 SCORE_SCALE = (float(USUAL_TARGETS["shelem"]), float(USUAL_TARGETS["hokm"]))
@@ -43,13 +44,29 @@ def put_number(out: Floats, at: int, number: float | np.float32) -> None:
 
 
 @kernel
-def seat_bit(rules: RuleSet, observer: int, seat: int) -> int:
-    return 0 if seat == NONE else 1 << steps_to(rules, observer, seat)
+def put_fractions(out: Floats, at: int, counts: NDArray[np.int8], unit: np.float32) -> None:
+    if full_level(out) == 1:
+        scale_plane(out, at, counts, unit)
+    else:
+        for i in range(PLANE):
+            put_number(out, at + i, np.float32(counts[i]) * unit)
 
 
 @kernel
 def one_hot(index: int) -> int:
-    return 0 if index == NONE else 1 << index
+    """The empty set for NONE, without a branch that the processor could guess wrong."""
+    return (1 << (index + 1)) >> 1
+
+
+@kernel
+def turned(bits: int, places: int, width: int) -> int:
+    """Rotate a set of `width` members down, so that seats are counted from an observer."""
+    return ((bits | (bits << width)) >> places) & ((1 << width) - 1)
+
+
+@kernel
+def seat_bit(players: int, observer: int, seat: int) -> int:
+    return turned(one_hot(seat), observer, players)
 
 
 @kernel
@@ -75,15 +92,14 @@ def put_draw(public: Public, private: Private, out: Floats, at: int) -> int:
 
 
 @kernel(inline=True)
-def put_position(public: Public, me: int, out: Floats, at: int) -> int:
+def put_position(public: Public, me: int, players: int, out: Floats, at: int) -> int:
     """The narrow blocks from `phase` to `led`, gathered last to first into one word."""
-    rules = public.rules
-    trumps = 7 if rules.game == HOKM else 4
+    trumps = 7 if public.rules.game == HOKM else 4
     bits = (one_hot(public.led) << trumps) | one_hot(public.trump)
     for seat in (public.taker, public.hakem, public.dealer, public.turn):
-        bits = (bits << rules.players) | seat_bit(rules, me, seat)
+        bits = (bits << players) | seat_bit(players, me, seat)
     bits = (bits << PHASES) | (1 << public.phase)
-    width = PHASES + 4 * rules.players + trumps + 4
+    width = PHASES + 4 * players + trumps + 4
     for start in range(0, 3 * LANES, LANES):
         if start < width:
             spread(out, at + start, bits >> start, full_level(out))
@@ -94,17 +110,24 @@ def put_position(public: Public, me: int, out: Floats, at: int) -> int:
 def write_observation(public: Public, private: Private, out: Floats) -> int:
     """Write what a seat knows, relative to that seat, and give the observation's length.
 
-    Its loops have constant bounds, which lets the compiler unroll them.
+    The usual table gets its own copy of the code, in which every block's place is a constant.
     """
-    rules, me = public.rules, private.seat
-    cards, players, teams = rules.cards, rules.players, rules.teams
+    rules = public.rules
+    if rules.cards == BLACK_JOKER and rules.players == MAX_PLAYERS:
+        return put_blocks(public, private, out, (BLACK_JOKER, MAX_PLAYERS, 2))
+    return put_blocks(public, private, out, (rules.cards, rules.players, rules.teams))
+
+
+@kernel(inline=True)
+def put_blocks(public: Public, private: Private, out: Floats, sizes: tuple[int, int, int]) -> int:
+    """Its loops have constant bounds, which lets the compiler unroll them."""
+    rules, me, (cards, players, teams) = public.rules, private.seat, sizes
     at = put(out, 0, private.hand, cards)
     for steps in range(MAX_PLAYERS):
         if steps < players:
-            at = put(out, at, public.played[seat_after(rules, me, steps)], cards)
+            at = put(out, at, public.played[np.uint64(me + steps) % np.uint64(players)], cards)
     unit = np.float32(1 / rules.hand_size)
-    for card in range(PLANE):
-        put_number(out, at + card, np.float32(public.trick_of[card]) * unit)
+    put_fractions(out, at, public.trick_of, unit)
     at = put(out, at + cards, public.leads, cards)
     at = put(out, at, public.table, cards)
     if rules.game == SHELEM:
@@ -112,17 +135,16 @@ def write_observation(public: Public, private: Private, out: Floats) -> int:
         at = put(out, at, private.widow, cards)
         levels = (rules.top_bid - rules.min_bid) // 5 + 1
         for steps in range(MAX_PLAYERS):
-            at = put(out, at, public.calls[seat_after(rules, me, steps)], levels)
-        at = put(out, at, (public.passed >> me) | (public.passed << (players - me)), players)
+            at = put(out, at, public.calls[(me + steps) & 3], levels)
+        at = put(out, at, turned(public.passed, me, players), players)
     elif rules.has_draw:
         at = put(out, at, private.buried, cards)
         at = put_draw(public, private, out, at)
-    voids = (public.voids >> (4 * me)) | (public.voids << (4 * (players - me)))
-    at = put(out, at, voids, 4 * players)
-    at = put_position(public, me, out, at)
+    at = put(out, at, turned(public.voids, 4 * me, 4 * players), 4 * players)
+    at = put_position(public, me, players, out, at)
     for steps in range(MAX_TEAMS):
         if steps < teams:
-            team = team_of(rules, seat_after(rules, me, steps))
+            team = np.uint64(me + steps) % np.uint64(teams)
             place, total = at + steps, public.scores[team]
             put_number(out, place, np.float32(public.tricks[team]) * unit)
             put_number(out, place + teams, squash(rules, total))

@@ -257,8 +257,9 @@ def write_table(public: Public, private: Private, ramps: Records, out: Floats) -
     if rules.game == SHELEM:
         passed = (public.passed >> me) | (public.passed << (rules.players - me))
         at = put_bits(out, at, passed, rules.players)
-    seats = seat_bit(rules, me, public.hakem) | seat_bit(rules, me, public.taker) << rules.players
-    seats = seat_bit(rules, me, public.dealer) | seats << rules.players
+    seats = 0
+    for seat in (public.taker, public.hakem, public.dealer):
+        seats = seats << rules.players | seat_bit(rules.players, me, seat)
     at = put_bits(out, at, 1 << public.phase | seats << PHASES, PHASES + 3 * rules.players)
     if rules.game == SHELEM:
         team = team_of(rules, me)

@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import lower_builtin, type_callable
 
-from ..bits import LANES
+from ..bits import LANES, splat
 from ..jit import kernel
 from ..rules.state import Floats, Integers, Records, dtype_of
 
@@ -106,10 +106,7 @@ def _lower_add_products(context: Any, builder: Any, signature: Any, args: Any) -
         builder.position_at_end(loop)
         left, *sums = phis = [builder.phi(value.type) for value in (first, *starts)]
         row = builder.cttz(left, cgutils.true_bit)
-        factor = builder.insert_element(
-            _VECTOR(None), builder.load(builder.gep(x, [row])), _WORD(0)
-        )
-        factor = builder.shuffle_vector(factor, factor, ir.VectorType(cgutils.int32_t, LANES)(None))
+        factor = splat(builder, builder.load(builder.gep(x, [row])), LANES)
         row = builder.gep(weights, [builder.mul(row, _WORD(lanes))])
         news, fused = [builder.and_(left, builder.sub(left, _WORD(1)))], ["contract"]
         for number, total in zip(numbers, sums, strict=True):

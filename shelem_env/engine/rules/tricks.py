@@ -11,9 +11,8 @@ from .state import Private, Public
 @kernel
 def playable_cards(public: Public, private: Private) -> int:
     """Follow suit if you can; otherwise trump or throw anything."""
-    if public.led == NONE:
-        return private.hand
-    return private.hand & cards_of(public.led, public.trump) or private.hand
+    following = private.hand & cards_of(public.led & 3, public.trump) * int(public.led != NONE)
+    return following | private.hand * int(not following)
 
 
 @kernel(inline=True)
@@ -27,10 +26,10 @@ def play_card(public: Public, private: Private, card: int) -> None:
         public.leads |= 1 << card
         public.led, public.best, public.taker = suit, card, seat
     else:
-        if suit != public.led:
-            public.voids |= 1 << (4 * seat + public.led)
-        if beats(card, public.best, public.trump):
-            public.best, public.taker = card, seat
+        public.voids |= int(suit != public.led) << (4 * seat + public.led)
+        takes = int(beats(card, public.best, public.trump))  # arithmetic is quicker than a guess
+        public.best += takes * (card - public.best)
+        public.taker += takes * (seat - public.taker)
     public.table |= 1 << card
     public.turn = seat_after(public.rules, seat, 1)
     if count(public.table) == public.rules.players:
