@@ -49,6 +49,8 @@ def unknown(kind: str, given: object, choices: Iterable[str]) -> ValueError:
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:
     """Check an integer of any type, bools aside, against inclusive bounds."""
+    if type(value) is int and low <= value <= high:
+        return value
     try:
         number = operator.index(value)
     except TypeError:

@@ -37,7 +37,7 @@ RECORD_FORMAT = 1
 MAX_INT, MAX_SAMPLES = 2**63 - 1, 100_000
 _ACTION_COUNT = len(ACTION_TEXTS)
 _TRY_PLAY, _REVEAL = Direct(tables.try_play), Direct(tables.reveal_at)
-_START = Direct(tables.start_match_at)
+_START, _RESULT = Direct(tables.start_match_at), Direct(tables.result_at)
 _PLAIN_IDS = frozenset({int, np.int64, np.int32})
 _FIELDS = (
     *("format", "game", "rules", "seed", "max_hands", "dealer", "scores"),
@@ -361,13 +361,24 @@ class Game:
                 self._decks.append(parse_deal(rules, deal))
             except ValueError as error:
                 raise ValueError(f"the deal of hand {number}: {error}") from None
+        self._begin(new_table(rules, self._first_scores, max_hands), first)
+
+    def _begin(self, states: Records, dealer: int) -> None:
         self._hand_actions: list[list[int]] = []
         self._hand_scores: list[tuple[int, ...]] = []
-        self._hands_done, self._lock = 0, RLock()
-        self._states = new_table(rules, self._first_scores, max_hands)
-        self._first_dealer = _START.call(self._states, 0, self._seed, first)
+        self._hands_done, self._lock, self._states = 0, RLock(), states
+        self._first_dealer = _START.call(states, 0, self._seed, dealer)
         self._turn: int | None = None
         self._open_hand()
+
+    def _rematch(self, seed: int) -> "Game":
+        """A new match with these rules and `max_hands`, which need no checking again."""
+        game = object.__new__(type(self))
+        game._rules, game._seed = self._rules, seed
+        game._first_scores = (0,) * len(self._first_scores)
+        game._max_hands, game._decks = self._max_hands, []
+        game._begin(new_table(game._rules, game._first_scores, game._max_hands), NONE)
+        return game
 
     def _open_hand(self) -> None:
         """Note the deck just shuffled, or deal a fixed one in its place."""
@@ -459,13 +470,14 @@ class Game:
         lock.acquire()  # `with` would add a sixth to a move's time
         try:
             turn = try_play(self._states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
-            if turn == REFUSED:
-                raise self._refusal(move)
-            self._hand_actions[-1].append(move)
-            if turn == HAND_ENDED:
+            if turn >= 0:
+                self._turn = turn
+                self._hand_actions[-1].append(move)
+            elif turn == HAND_ENDED:
+                self._hand_actions[-1].append(move)
                 self._close_hand()
             else:
-                self._turn = turn
+                raise self._refusal(move)
         finally:
             lock.release()
 
@@ -482,8 +494,9 @@ class Game:
 
     def _close_hand(self) -> None:
         self._hands_done += 1
-        self._hand_scores.append(tuple(self._states["result"].tolist()[0][: self._rules.teams]))
-        if self._states["is_over"].item():
+        result = _RESULT.call(self._states, 0)
+        self._hand_scores.append(result[1 : 1 + len(self._first_scores)])
+        if result[0]:
             self._turn = None
         else:
             self._last_hand = self._states.tobytes()  # as it ended, which the deal overwrites

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .engine.drivers.batch import SHELEM_REWARD_UNIT, reward_at
+from .engine.drivers.batch import SHELEM_REWARD_UNIT, rewards_at
 from .engine.rules.constants import MAX_ACTIONS, NONE
 from .engine.rules.hokm import FIRST_CARDS
 from .errors import IllegalActionError, MissingExtraError, quote
@@ -141,7 +141,7 @@ class CardState(pyspiel.State):  # type: ignore[misc]
     def returns(self) -> list[float]:
         if self.game is None or not self.game.is_over:
             return [0.0] * self.num_players()
-        return [reward_at(self.game._states, 0, seat, True) for seat in range(self.num_players())]
+        return list(rewards_at(self.game._states, 0, True)[: self.num_players()])
 
     def first_five(self, player: int) -> bytes:
         """The cards from which this player names Hokm's trump, ascending, if it is the hakem."""

@@ -115,7 +115,9 @@ def _lower_scale_plane(context: Any, builder: Any, signature: Any, args: Any) ->
     floats, whole = ir.VectorType(ir.FloatType(), PLANE), ir.VectorType(ir.IntType(8), PLANE)
     values = builder.load(builder.bitcast(counts, whole.as_pointer()), align=1)
     values = builder.fmul(builder.sitofp(values, floats), splat(builder, args[3], PLANE))
-    builder.store(values, builder.bitcast(builder.gep(out, [args[1]]), floats.as_pointer()), align=1)
+    builder.store(
+        values, builder.bitcast(builder.gep(out, [args[1]]), floats.as_pointer()), align=1
+    )
     return context.get_dummy_value()
 
 

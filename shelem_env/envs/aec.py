@@ -8,7 +8,7 @@ from typing import Any
 from pettingzoo import AECEnv
 
 from ..errors import IllegalActionError, quote
-from ..game import MAX_INT
+from ..game import MAX_INT, Game
 from .table import NOT_STARTED, Observation, Table
 
 NO_LIMIT = -1
@@ -66,7 +66,7 @@ class CardEnv(Table, AECEnv):  # type: ignore[misc]
         """
         if self._game is None:
             raise RuntimeError(NOT_STARTED)
-        for _ in repeat(None, int(min(max_iter, sys.maxsize))):
+        for _ in repeat(None, sys.maxsize if max_iter >= sys.maxsize else int(max_iter)):
             if not self.agents:
                 return
             yield self.agent_selection
@@ -111,12 +111,18 @@ class CardEnv(Table, AECEnv):  # type: ignore[misc]
         if game is None or not self._steps_left:
             self._retire(action)
             return
-        agent = self.agent_selection
         try:
             game.play(action)
         except IllegalActionError as refusal:
-            self._substitute(agent, refusal)
-        self._cumulative_rewards[agent] = 0.0
+            self._substitute(self.agent_selection, refusal)
+        if game._hands_done or self.max_cycles or self.render_mode:
+            self._settle(game)
+        else:  # nothing has been paid yet, and there is nothing to count or show
+            self.agent_selection = self.possible_agents[game._turn]  # type: ignore[index]
+
+    def _settle(self, game: Game) -> None:
+        """Do all that may follow a move."""
+        self._cumulative_rewards[self.agent_selection] = 0.0
         self._steps_left -= 1
         if self._has_just_paid or game._hands_done > self._hands_paid:
             self._pay(game._hands_done)
@@ -154,6 +160,9 @@ class CardEnv(Table, AECEnv):  # type: ignore[misc]
         agent = self.agents.pop(0)
         del self.terminations[agent], self.truncations[agent]
         del self._cumulative_rewards[agent], self.infos[agent]
-        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self._has_just_paid:
+            self.rewards, self._has_just_paid = dict.fromkeys(self.agents, 0.0), False
+        else:
+            del self.rewards[agent]
         if self.agents:
             self.agent_selection = self.agents[0]

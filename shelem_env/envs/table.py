@@ -10,8 +10,8 @@ from gymnasium import logger, spaces
 from numpy import empty
 from numpy.typing import NDArray
 
-from ..engine.drivers.batch import episode_seed, reward_at, substitute_at
-from ..engine.drivers.tables import observe_at, write_states
+from ..engine.drivers.batch import episode_seed, rewards_at, substitute_at
+from ..engine.drivers.tables import observe_first, write_states
 from ..engine.jit import Direct
 from ..errors import IllegalActionError, quote, unknown, whole_number
 from ..formats.layout import observation_size, state_size
@@ -27,7 +27,7 @@ RENDER_FPS = 2
 RESET_OPTIONS = ("dealer", "deals", "scores")
 OTHER_KEYWORDS = ("seed", "seat", "partner", "opponents", "episode", "max_hands", "target")
 NOT_STARTED = "no episode is going on: call reset() first."
-_OBSERVE, _REWARD, _NEXT_SEED = Direct(observe_at), Direct(reward_at), Direct(episode_seed)
+_OBSERVE, _REWARDS, _NEXT_SEED = Direct(observe_first), Direct(rewards_at), Direct(episode_seed)
 _FLOAT32, _INT8 = np.dtype(np.float32), np.dtype(np.int8)
 
 
@@ -156,7 +156,7 @@ class Table(OwnCopies):
             raise unknown("agent", agent, self._seats) from None
         observation, mask = empty(self._size, _FLOAT32), empty(self._num_actions, _INT8)
         write = _OBSERVE.call
-        write((self._game or self.game)._states, 0, seat, observation, mask)
+        write((self._game or self.game)._states, seat, observation, mask)
         return {"observation": observation, "action_mask": mask}
 
     def state(self) -> NDArray[np.float32]:
@@ -182,20 +182,14 @@ class Table(OwnCopies):
 
     def _start(self, seed: int | None, options: Mapping[str, Any] | None) -> Game:
         """Deal a new episode: `Game(seed=seed)`, or the next that follows from the last seed."""
-        options = {} if options is None else _checked_options(options, self.rules)
         if self._stream is None:
             self._stream = any_seed(None)
-        deals = options.get("deals")
-        game = Game(
-            self.rules,
-            seed=_NEXT_SEED.call(self._stream, self._resets) if seed is None else any_seed(seed),
-            dealer=options.get("dealer"),
-            deals=() if deals is None else deals,
-            scores=options.get("scores"),
-            max_hands=self._episode.max_hands,
-        )
-        if game._has_deals_ahead and not self._episode.is_match:
-            raise ValueError('an episode is one hand, so give one deal, or use episode="match".')
+        number = _NEXT_SEED.call(self._stream, self._resets) if seed is None else any_seed(seed)
+        if options is None and self._game is not None:
+            game = self._game._rematch(number)
+        else:
+            options = {} if options is None else _checked_options(options, self.rules)
+            game = self._new_game(number, options)
         self._game = game
         if seed is None:
             self._resets += 1
@@ -207,6 +201,20 @@ class Table(OwnCopies):
             self.render()
         return game
 
+    def _new_game(self, seed: int, options: Mapping[str, Any]) -> Game:
+        deals = options.get("deals")
+        game = Game(
+            self.rules,
+            seed=seed,
+            dealer=options.get("dealer"),
+            deals=() if deals is None else deals,
+            scores=options.get("scores"),
+            max_hands=self._episode.max_hands,
+        )
+        if game._has_deals_ahead and not self._episode.is_match:
+            raise ValueError('an episode is one hand, so give one deal, or use episode="match".')
+        return game
+
     def _substitute(self, agent: str, refusal: IllegalActionError) -> None:
         """Deal with an illegal action as `on_illegal` says."""
         if not self._episode.substitutes:
@@ -216,13 +224,10 @@ class Table(OwnCopies):
 
     def _hand_rewards(self) -> dict[str, float]:
         """What the hand just scored pays."""
-        states, pays_points = self.game._states, self._episode.pays_points
-        return {
-            agent: float(_REWARD.call(states, 0, seat, pays_points))
-            for agent, seat in self._seats.items()
-        }
+        rewards = _REWARDS.call(self.game._states, 0, self._episode.pays_points)
+        return dict(zip(self.possible_agents, rewards, strict=False))
 
     def _is_terminated(self) -> bool:
         """Whether the episode has reached its natural end, rather than a limit."""
         game = self.game
-        return game.is_over and (not self._episode.is_match or game.winner is not None)
+        return game._turn is None and (not self._episode.is_match or game.winner is not None)

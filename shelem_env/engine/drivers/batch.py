@@ -81,8 +81,15 @@ def reward(state: State, seat: int, pays_points: bool) -> float:
 
 
 @kernel
-def reward_at(states: Records, i: int, seat: int, pays_points: bool) -> float:
-    return reward(states[i], seat, pays_points)
+def rewards_at(states: Records, i: int, pays_points: bool) -> tuple[float, float, float, float]:
+    """By seat. Those past the last player mean nothing."""
+    state, last = states[i], states[i].public.rules.players - 1
+    return (
+        reward(state, 0, pays_points),
+        reward(state, 1, pays_points),
+        reward(state, min(2, last), pays_points),
+        reward(state, last, pays_points),
+    )
 
 
 @kernel

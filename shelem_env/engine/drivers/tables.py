@@ -34,6 +34,13 @@ def start_match_at(states: Records, i: int, seed: int, dealer: int) -> int:
     return states[i].public.dealer  # type: ignore[no-any-return]
 
 
+@kernel(is_brief=True)
+def result_at(states: Records, i: int) -> tuple[int, int, int, int]:
+    """Whether the match is over, then each team's score for the last hand."""
+    result = states[i].result
+    return int(states[i].is_over), int(result[0]), int(result[1]), int(result[2])
+
+
 @kernel
 def next_hand_at(states: Records, i: int) -> None:
     next_hand(states[i])
@@ -61,8 +68,8 @@ def legal_at(states: Records, i: int, seat: int) -> tuple[int, int]:
 
 
 @kernel(is_brief=True)
-def observe_at(states: Records, i: int, seat: int, out: Floats, mask: NDArray[np.int8]) -> None:
-    public, private = states[i].public, states[i].seats[seat]
+def observe_first(states: Records, seat: int, out: Floats, mask: NDArray[np.int8]) -> None:
+    public, private = states[0].public, states[0].seats[seat]
     write_observation(public, private, out)
     write_mask(public, private, mask)
 

@@ -49,7 +49,7 @@ def power(card: int, trump: int) -> int:
 
 @kernel
 def beats(card: int, best: int, trump: int) -> bool:
-    """Whether `card` takes a trick that `best` was taking. A branch would often be guessed wrong."""
+    """Whether `card` takes a trick that `best` was taking, found without a branch."""
     suit, theirs = suit_of(card, trump), suit_of(best, trump)
     is_higher = power(card, trump) > power(best, trump)
     return ((suit == theirs) & is_higher) | ((suit != theirs) & (suit == trump))
