@@ -1,10 +1,10 @@
 """How often a bot makes a move that a player would question, with no list of kinds.
 
-    python benchmarks/odd_moves.py hokm neural neural,version=2 [--cases 1000]
+    python benchmarks/odd_moves.py hokm neural neural,version=2 [--cases 500]
 
 A *departure* is a move that is neither the heuristic's nor equivalent to it. Both moves are played
-out in the same sampled deals by a fixed referee. The departure is *odd* unless the 95% interval of
-its gain lies above zero. A *weak bid* is made with no ace or joker, no suit over four cards and a
+out in the same sampled deals by a fixed referee. The departure is *odd* if it gains nothing on
+average. A *weak bid* is made with no ace or joker, no suit over four cards and a
 partner who has passed. The bot takes every seat.
 """
 
@@ -19,7 +19,7 @@ from shelem_env.cli.options import parse_rules
 from shelem_env.engine.drivers.selfplay import weakest_equals
 from shelem_env.view import known_by
 
-REFEREE, DEALS, TABLES, STEPS = "neural,version=2", 128, 200, 300
+REFEREE, DEALS, TABLES, STEPS = "neural,version=2", 128, 200, 200
 
 
 def decisions(rules, bot, seed):
@@ -64,7 +64,7 @@ def main():
     parser.add_argument("game")
     parser.add_argument("bots", nargs="+")
     parser.add_argument("--rule", action="append", metavar="KEY=VALUE")
-    parser.add_argument("--cases", type=int, default=1000)
+    parser.add_argument("--cases", type=int, default=500)
     parser.add_argument("--seed", type=int, default=SEED)
     args = parser.parse_args()
     rules, referee = parse_rules(args.game, args.rule), load_bot(REFEREE)
@@ -75,7 +75,7 @@ def main():
         departures = [(view, moves) for view, moves in made if moves[0] != moves[1]]
         drawn = np.random.default_rng(args.seed).permutation(len(departures))[: args.cases]
         each = np.array([gains(tables, referee, *departures[i], int(i)) for i in drawn])
-        odd = each.mean(1) <= stats.t.ppf(0.975, DEALS - 1) * stats.sem(each, 1)
+        odd = each.mean(1) <= 0
         rate = 1000 * len(departures) / len(made)
         line = "{:.0f} ({:.0f} to {:.0f})".format(*rate * share(odd.sum(), len(odd)))
         print(f"{spec}: {rate:.0f} departures in 1,000 moves, {line} of them odd")

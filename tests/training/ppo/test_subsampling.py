@@ -1,12 +1,16 @@
 """Learning from part of a batch changes no mean, and loses less than an even draw."""
 
+from threading import Event
+
 import pytest
 import torch
 
 from shelem_env import evaluate
+from shelem_training.checkpoint import Checkpoint
 from shelem_training.export.live import live_bot
 from shelem_training.ppo.subsampling import subsample
-from training_support import trained
+from support import ROOT
+from training_support import tiny_trainer, trained
 
 
 def advantages(count):
@@ -45,3 +49,15 @@ def test_self_play_learns_from_a_thinned_batch():
     assert trainer.optimiser.state["steps"] == trainer.progress.decisions / 2 / 256
     bot = live_bot(trainer.networks.policy, trainer.config.widest_rules)
     assert evaluate("hokm", bot, "random", deals=400).ci95[0] > 0.15
+
+
+def test_the_policy_learns_from_the_moves_that_it_doubted():
+    init = Checkpoint.load(ROOT / "checkpoints" / "hokm.safetensors")
+    sizes = {name: getattr(init.config, name).model_dump() for name in ("policy", "critic")}
+    trainer = tiny_trainer(
+        init, learn_share=0.25, tables=64, house_rules=init.config.house_rules, **sizes
+    )
+    trainer.train(None, Event())
+    learner = trainer.learner
+    of_policy, of_critic = learner.samples["log_prob"].exp()[learner.chosen].mean(1)
+    assert of_policy < of_critic - 0.04

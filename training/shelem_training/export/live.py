@@ -8,9 +8,12 @@ from torch import nn
 
 from shelem_env._for_training.rules import Records
 from shelem_env.bots.evaluator import GreedyBot
+from shelem_env.bots.seal import runner_of
 from shelem_env.formats.arrays import rows_of
 from shelem_env.rules import Rules
 
+from ..model.network import arrays_of
+from ..model.policy import BasePolicy
 from .graph import Graph
 
 
@@ -26,6 +29,11 @@ class TorchGraph:
     def ask(self, known: Records, *outputs: str) -> list[NDArray[Any]]:
         results = self.graph(torch.from_numpy(rows_of(known)).to(self.device))
         return [results[self.graph.outputs.index(name)].cpu().numpy() for name in outputs]
+
+
+def kernel_bot(policy: BasePolicy, widest_rules: Rules) -> GreedyBot:
+    """Quicker than `live_bot`, but only for our own architecture on the CPU."""
+    return GreedyBot(runner_of(widest_rules, arrays_of(policy), is_decisive=policy.is_decisive))
 
 
 def live_bot(module: nn.Module, widest_rules: Rules) -> GreedyBot:

@@ -28,6 +28,7 @@ from ..checkpoint import Checkpoint
 from ..config import check_house_rules, widest
 from ..hooks import MakeNetwork
 from ..model.hints import opaque
+from ..model.network import arrays_of
 from ..model.policy import BasePolicy, Policy, check_logits
 from .graph import Graph
 from .live import TorchGraph
@@ -184,8 +185,8 @@ def _agree(one: Evaluator, other: Evaluator, known: Records, outputs: Iterable[s
 def _sealed(data: bytes, policy: Policy, rules: Rules) -> bytes:
     """Protobuf lets a metadata entry follow a whole model. A weight that is not found voids it."""
     weights = {
-        name: (data.find(x.numpy().astype("<f4").tobytes("F")), x.shape, "F")
-        for name, x in policy.state_dict().items()
+        name: (data.find(x.astype("<f4").tobytes("F")), x.shape, "F")
+        for name, x in arrays_of(policy).items()
     }
     seal = {"format": SEAL_FORMAT, "architecture": ARCHITECTURE, "is_decisive": policy.is_decisive}
     text = json.dumps(seal | {"game": rules.game, "rules": rules.options(), "weights": weights})

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from shelem_env._for_training.kernels import SEATING_FEATURES, Inputs, hidden_width
+from shelem_env._for_training.rules import Floats
 from shelem_env.rules import rule_set
 
 from ..config import Config
@@ -11,6 +12,11 @@ from ..hooks import MakeNetwork
 from .body import Body, new_head
 from .features import Features
 from .policy import policy_for
+
+
+def arrays_of(module: nn.Module) -> dict[str, Floats]:
+    """A module's weights by name, as the kernels take them."""
+    return {name: x.float().numpy() for name, x in module.state_dict().items()}
 
 
 class Critic(nn.Module):

@@ -1,5 +1,6 @@
 """The forward passes of self-play: by torch, or on the CPU by the kernels that skip zero inputs."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -12,7 +13,7 @@ from shelem_env._for_training.kernels import Inputs, Rows, Runner
 from shelem_env._for_training.rules import Integers, Records
 from shelem_env.rules import Rules, rule_set
 
-from ..model.network import Networks
+from ..model.network import Networks, arrays_of
 from ..model.policy import Samples, inputs_of
 from ..run.hardware import Hardware
 from .league import League
@@ -60,12 +61,7 @@ class KernelActor:
         self.seating, nothing = seating, np.zeros((count, 0), np.float32)
 
         def runner(module: nn.Module, more: tuple[int, int] = (0, 0)) -> Runner:
-            weights = {
-                name.replace("head.", "trunk_head.")
-                if name.startswith("head.")
-                else name: x.numpy()
-                for name, x in module.state_dict().items()
-            }
+            weights = {re.sub("^head", "trunk_head", n): x for n, x in arrays_of(module).items()}
             return Runner(rule_set(rules)[0], weights, actions=rules.num_actions, more=more)
 
         self.policy = runner(networks.policy)

@@ -15,11 +15,13 @@ from ..run.optimiser import Optimiser
 from .subsampling import subsample
 
 METRICS = (
-    *("policy", "critic", "value", "holders", "teacher", "sense", "explore"),
-    *("entropy", "kl", "clipped"),
+    *("policy", "critic", "value", "holders", "teacher", "natural", "sense"),
+    *("explore", "entropy", "kl", "clipped"),
 )
 FOR_CRITIC = (*Inputs._fields, "hidden_cards", "seating", "returns", "critic_weight")
 """What the critic's loss reads of a decision."""
+LEAST_NATURAL = 0.05
+"""The pull towards the heuristic's move fades where the policy gives it less than this."""
 MOST_SILLY = 0.99
 """Bounds the pull away from silly moves, where the policy is sure of one or has no other."""
 
@@ -113,6 +115,8 @@ class Learner:
             "kl": (own * (ratio - 1 - change)).sum(),
             "clipped": (own * (ratio != bounded)).sum(),
         }
+        if config.natural:
+            terms["natural"] = -(own * (taught.exp() + LEAST_NATURAL).log()).sum()
         if config.sense:
             silly = (probabilities * (batch["mask"] > OFFERED)).sum(1)
             pull = batch["mask"].amax(1) - OFFERED
@@ -132,6 +136,7 @@ class Learner:
             + terms["critic"]
             + config.value_weight * terms["value"]
             + config.holders_weight * terms["holders"]
+            + config.natural * terms["natural"]
             + config.sense * terms["sense"]
             - entropy * terms["entropy"]
             + teacher * terms["teacher"]

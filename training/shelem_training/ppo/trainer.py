@@ -7,11 +7,10 @@ import torch
 
 from shelem_env._for_training.rules import MAX_ACTIONS
 from shelem_env.bots import Bot
-from shelem_env.bots.evaluator import GreedyBot
-from shelem_env.bots.seal import runner_of
 
 from ..checkpoint import Checkpoint
 from ..config import Config
+from ..export.live import kernel_bot
 from ..hooks import NO_HOOKS, Hooks, Reward
 from ..run.hardware import Hardware
 from ..run.loop import WARM_UP_BATCHES, Annealed, BaseTrainer
@@ -89,9 +88,8 @@ class Trainer(BaseTrainer):
         if self.demonstrations and now.teacher:
             self._imitate(self.demonstrations, now.learning_rate * now.teacher)
         teacher = 0.0 if self.demonstrations or self.config.init else now.teacher
-        teacher = max(teacher, self.config.natural)
 
-        rollout.collect(teach=teacher > 0)
+        rollout.collect(teach=teacher + self.config.natural > 0)
         rewards = torch.from_numpy(self.rewards.of(rollout.outcomes)).to(device)
         done = torch.from_numpy(rollout.outcomes["done"] > 0).to(device)
         if self.batches == WARM_UP_BATCHES:
@@ -102,11 +100,7 @@ class Trainer(BaseTrainer):
     def bot(self) -> Bot:
         if not self.rollout.has_kernels:
             return super().bot()
-        policy = self.networks.policy
-        weights = {name: x.numpy() for name, x in policy.state_dict().items()}
-        return GreedyBot(
-            runner_of(self.config.widest_rules, weights, is_decisive=policy.is_decisive)
-        )
+        return kernel_bot(self.networks.policy, self.config.widest_rules)
 
     def report(self) -> dict[str, float]:
         return self.rewards.refresh()
