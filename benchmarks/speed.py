@@ -1,12 +1,13 @@
 """The environments' speed under random legal play, beside other card environments in the same run.
 
-    python benchmarks/speed.py [--seconds 0.3] [--rounds 5] [--clock wall|cpu] [--cold]
+    python benchmarks/speed.py [--seconds 0.3] [--rounds 5] [--clock wall|cpu] [--cold] [--trainer]
     python benchmarks/speed.py --release FOLDER
 
 Needs the `bench` extra. Every rate is of decisions, each with its observation and legal moves, and
 includes choosing the moves and dealing. The contestants take turns in short rounds on one core, and
-each figure is a median over the rounds. `--release` compares this checkout with the shelem-env that
-`pip install --no-deps --target FOLDER` put in a folder, and runs no peer.
+each figure is a median over the rounds. `--trainer` adds the trainer's strength against CPU seconds
+and its share of the processor's peak, which takes about an hour. `--release` compares this checkout
+with the shelem-env that `pip install --no-deps --target FOLDER` put in a folder, and runs no peer.
 """
 
 import argparse
@@ -283,6 +284,7 @@ def main():
         default="wall",
         help="cpu is steadier on a busy machine, but cannot show the gain from threads",
     )
+    parser.add_argument("--trainer", action="store_true", help="also train, beside MaskablePPO")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--cold", action="store_true", help="also time a first run, which compiles")
     mode.add_argument(
@@ -300,6 +302,12 @@ def main():
         one_table(arguments)
         many_tables(arguments)
     memory_and_start(arguments)
+    if arguments.trainer:
+        import training
+
+        for game in GAMES.values():
+            training.beside_a_peer(game)
+            training.share_of_peak(game)
 
 
 if __name__ == "__main__":

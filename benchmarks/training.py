@@ -1,12 +1,11 @@
-"""The trainer's figures, in CPU seconds. Runs go under runs/benchmarks, and finished ones are kept.
+"""The trainer beside the last release, and variations of the quick configs.
 
     python benchmarks/training.py rate hokm      # decisions a second at the shipped size
-    python benchmarks/training.py quick hokm     # the quick config, at its full and half length
-    python benchmarks/training.py peer hokm      # strength against time, beside stock MaskablePPO
+    python benchmarks/training.py quick hokm     # the quick config, in full and on one process
     python benchmarks/training.py tune hokm "learn_share=0.5" "minibatch=512 sense=0"
 
-`--release` adds the last release to `rate` and `quick`, in the same run. `tune` compares variations
-of the quick config against a frozen network, and never against the yardstick.
+`tune` scores against a frozen network, and never against the yardstick. `speed.py --trainer` takes
+its tables from here. Runs go under runs/benchmarks, and finished ones are kept.
 """
 
 import argparse
@@ -16,7 +15,8 @@ import shutil
 import subprocess
 import sys
 import time
-from functools import partial
+from functools import cache, partial
+from itertools import pairwise
 
 import gymnasium
 import numpy as np
@@ -25,16 +25,20 @@ from release import ROOT, environment, released_tree
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 from strength import SEED
+from timed_deals import figure
 
 from shelem_env import evaluate
-from shelem_env.evaluation.intervals import estimate
+from shelem_env.bots.model import shipped_path
+from shelem_env.rules import make_rules
 from shelem_training.checkpoint import Checkpoint
-from shelem_training.config import read_config
 from shelem_training.model.network import Networks
 from shelem_training.sb3 import export_model
 
 RUNS, ENDLESS, FROZEN, TUNING_SEED = ROOT / "runs" / "benchmarks", 10**12, "neural,version=2", 7
+SEEDS, DEALS, LEARN_SHARE = range(3), 10_000, 0.25
 BRIEF = ["eval_deals=2", "final_deals=2"]
+SECONDS = (30, 135)
+"""How long each trainer learns, on one core, for the comparison with a peer."""
 
 
 def children_seconds():
@@ -49,34 +53,32 @@ def train(tree, config, name, settings):
         RUNS.mkdir(parents=True, exist_ok=True)
         command = [sys.executable, "-m", "shelem_env.cli", "train", config, f"--out={folder}"]
         command += [f"--set={pair}" for pair in ("device=cpu", "precision=float32", *settings)]
-        start = children_seconds()
+        start, clock = children_seconds(), time.perf_counter()
         done = subprocess.run(command, cwd=RUNS, env=environment(tree), capture_output=True)
         if done.returncode:
             sys.exit(done.stderr.decode())
         result = json.loads((folder / "result.json").read_text())
-        timed.write_text(json.dumps(result | {"cpu": children_seconds() - start}))
+        spent = {"cpu": children_seconds() - start, "wall": time.perf_counter() - clock}
+        timed.write_text(json.dumps(result | spent))
     return json.loads(timed.read_text())
 
 
-def trees(args):
-    """By name. Each has compiled its kernels, so that no figure counts that."""
-    found = {"now": ROOT} | ({"release": released_tree()} if args.release else {})
-    for name, tree in found.items():
-        shutil.rmtree(RUNS / f"warm-{name}", ignore_errors=True)
-        train(tree, f"{args.game}-quick", f"warm-{name}", ["decisions=1", *BRIEF])
-    return found
+@cache
+def warmed(tree, game):
+    """The tree, once it has compiled its kernels, so that no figure counts that."""
+    shutil.rmtree(RUNS / "warm", ignore_errors=True)
+    train(tree, f"{game}-quick", "warm", ["decisions=1", *BRIEF])
+    return tree
 
 
-def show(args, title, runs, opponent="yardstick", seed=SEED):
+def show(title, game, runs, opponent="yardstick", seed=SEED):
     """One row: the means over seeds, with the interval over deals and each seed's own score."""
-    scores = [
-        evaluate(args.game, run["model"], opponent, deals=args.deals, seed=seed) for run in runs
-    ]
-    mean, (_, high) = estimate(np.mean([each.results for each in scores], 0))
-    cpu, decisions = (np.mean([run[key] for run in runs]) for key in ("cpu", "decisions"))
-    seeds = ", ".join(f"{each.mean:+.3f}" for each in scores)
-    cells = title, f"{cpu:.0f} s", f"{decisions / 1e6:.1f}M", f"{mean:+.3f} ± {high - mean:.3f}"
-    print("|", " | ".join([*cells, seeds]), "|", flush=True)
+    scores = [evaluate(game, run["model"], opponent, deals=DEALS, seed=seed) for run in runs]
+    cpu, wall, decisions = (np.mean([run[k] for run in runs]) for k in ("cpu", "wall", "decisions"))
+    mean = figure(np.mean([each.results for each in scores], 0), game)
+    seeds = ", ".join(f"{each.mean:+.3g}" for each in scores)
+    cells = title, f"{cpu:.0f} CPU s", f"{wall:.0f} s", f"{decisions / 1e6:.2f}M", mean, seeds
+    print("|", " | ".join(cells), "|", flush=True)
 
 
 def peak_flops():
@@ -90,91 +92,101 @@ def peak_flops():
     return 2 * 2048**3 / min(times)
 
 
-def decision_flops(config):
+def decision_flops(game, learn_share):
     """Those of dense layers: a forward pass, and for the share that is learned from three more."""
+    config = Checkpoint.load(shipped_path(make_rules(game), "2").with_suffix(".safetensors")).config
     products = sum(
         x.numel() * (4 if ".suit_" in name else 1)
         for name, x in Networks(config).named_parameters()
         if x.dim() == 2
     )
-    return 2 * products * (1 + 3 * config.learn_share)
+    return 2 * products * (1 + 3 * learn_share)
 
 
-def rate(args):
-    """One process goes on from the shipped model, as its last stage was trained."""
-    config, found = f"{args.game}-v2-stage3", trees(args)
-    settings = ["init=neural,version=2", f"decisions={ENDLESS}", "minutes=0.5", *BRIEF, *args.names]
-    flops = decision_flops(Checkpoint.load(ROOT / f"checkpoints/{args.game}.safetensors").config)
-    rates = {name: [] for name in found}
-    for seed in range(args.seeds):
-        for name, tree in found.items():
-            title = " ".join([args.game, "rate", name, *args.names, str(seed)])
-            run = train(tree, config, title, [*settings, f"seed={seed}"])
-            rates[name].append(run["decisions"] / run["seconds"])
-    peak = peak_flops()
-    for name, each in rates.items():
-        share = np.median(each) * flops / peak
-        print(f"{name}: {np.median(each):,.0f} a second, {share:.0%} of {peak / 1e9:.0f} GFLOPS")
+def rate_of(tree, game, learn_share):
+    """One process goes on from version 2, as its last stage was trained but for `learn_share`."""
+    settings = ["init=neural,version=2", f"decisions={ENDLESS}", "minutes=0.5", *BRIEF]
+    settings += [f"learn_share={learn_share}", f"minibatch={round(16_384 * learn_share)}"]
+    name = f"{game} rate {tree.name} {learn_share}"
+    run = train(warmed(tree, game), f"{game}-v2-stage3", name, settings)
+    return run["decisions"] / run["seconds"]
 
 
-def quick(args):
-    config = f"{args.game}-quick"
-    cases = [(name, tree, []) for name, tree in trees(args).items()]
-    cases.append(("now, half", ROOT, [f"minutes={read_config(config)['minutes'] / 2}"]))
-    for name, tree, settings in cases:
-        runs = [
-            train(tree, config, f"{config} {name} {seed}", [*settings, f"seed={seed}"])
-            for seed in range(args.seeds)
-        ]
-        show(args, name, runs)
+def share_of_peak(game):
+    rate, peak = rate_of(ROOT, game, LEARN_SHARE), peak_flops()
+    share = rate * decision_flops(game, LEARN_SHARE) / peak
+    print(f"{game}: {rate:,.0f} decisions a second, {share:.0%} of {peak / 1e9:.0f} GFLOPS")
 
 
-def stock_maskable_ppo(game, seconds, seed):
-    """Every setting at its default. It plays both seats of a team against the heuristic."""
-    if (timed := RUNS / f"{game}-stock-{seconds}-{seed}.timed.json").exists():
-        return json.loads(timed.read_text())
-    make = partial(gymnasium.make, f"shelem_env/{game.title()}-v0", partner="self")
-    start = time.process_time()
-    model = MaskablePPO("MlpPolicy", DummyVecEnv([make] * 8), seed=seed, device="cpu")
-    model.learn(ENDLESS, callback=lambda *_: time.process_time() - start < seconds)
-    run = {"cpu": time.process_time() - start, "decisions": model.num_timesteps}
-    run["model"] = str(export_model(model, game, RUNS / f"{game}-stock-{seconds}-{seed}.onnx"))
-    timed.write_text(json.dumps(run))
-    return run
+def rate(game, _):
+    """The release as it trained its models, and this checkout with that share and its own."""
+    theirs = rate_of(released_tree(), game, 0.5)
+    print(f"release, learn_share=0.5: {theirs:,.0f} a second")
+    for share in (0.5, LEARN_SHARE):
+        ours = rate_of(ROOT, game, share)
+        print(f"now, learn_share={share}: {ours:,.0f} a second, {ours / theirs:.2f} times")
 
 
-def peer(args):
-    torch.set_num_threads(1)
-    trees(args)
-    for seconds in (30, 120):
-        settings, seeds = ["processes=1", f"minutes={seconds / 60}", *BRIEF], range(args.seeds)
-        name, config = f"{args.game} peer {seconds}", f"{args.game}-quick"
-        ours = [train(ROOT, config, f"{name} {n}", [*settings, f"seed={n}"]) for n in seeds]
-        show(args, "Our trainer", ours)
-        show(args, "Stock MaskablePPO", [stock_maskable_ppo(args.game, seconds, n) for n in seeds])
+def quick_runs(tree, game, *settings):
+    name = " ".join([game, tree.name, *settings])
+    return [
+        train(warmed(tree, game), f"{game}-quick", f"{name} {seed}", [*settings, f"seed={seed}"])
+        for seed in SEEDS
+    ]
 
 
-def tune(args):
-    for name in args.names:
-        settings = ["processes=1", *BRIEF, *name.split()]
-        runs = [
-            train(ROOT, f"{args.game}-quick", f"{args.game} {name} {n}", [*settings, f"seed={n}"])
-            for n in range(args.seeds)
-        ]
-        show(args, name, runs, FROZEN, TUNING_SEED)
+def on_one_core(game, seconds):
+    return quick_runs(ROOT, game, "processes=1", f"minutes={seconds / 60}")
+
+
+def quick(game, _):
+    show("release", game, quick_runs(released_tree(), game))
+    show("now", game, quick_runs(ROOT, game))
+    show("now, on one core", game, on_one_core(game, SECONDS[-1]))
+
+
+def stock_maskable_ppo(game, seed):
+    """After each of SECONDS, with every setting at its default.
+
+    It plays both seats of a team against the heuristic. Its imports and export are not counted.
+    """
+    if not (timed := RUNS / f"{game}-stock-{seed}.timed.json").exists():
+        torch.set_num_threads(1)
+        make = partial(gymnasium.make, f"shelem_env/{game.title()}-v0", partner="self")
+        model, runs = MaskablePPO("MlpPolicy", DummyVecEnv([make] * 8), seed=seed, device="cpu"), []
+        for before, seconds in pairwise((0, *SECONDS)):
+            end = time.process_time() + seconds - before
+            goes_on = partial(lambda end, *_: time.process_time() < end, end)
+            model.learn(ENDLESS, callback=goes_on, reset_num_timesteps=False)
+            path = export_model(model, game, RUNS / f"{game}-stock-{seconds}-{seed}.onnx")
+            spent = {"cpu": seconds, "wall": seconds, "decisions": model.num_timesteps}
+            runs.append({"model": str(path), **spent})
+        timed.write_text(json.dumps(runs))
+    return json.loads(timed.read_text())
+
+
+def beside_a_peer(game):
+    for seconds in SECONDS:
+        show(f"{game}-quick, on one core", game, on_one_core(game, seconds))
+    show(f"{game}-quick", game, quick_runs(ROOT, game))
+    for runs in zip(*(stock_maskable_ppo(game, seed) for seed in SEEDS), strict=True):
+        show("Stock MaskablePPO", game, runs)
+
+
+def tune(game, names):
+    for name in names:
+        runs = quick_runs(ROOT, game, "processes=1", *BRIEF, *name.split())
+        show(name, game, runs, FROZEN, TUNING_SEED)
 
 
 def main():
-    parts = {part.__name__: part for part in (rate, quick, peer, tune)}
+    parts = {part.__name__: part for part in (rate, quick, tune)}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=parts)
     parser.add_argument("game", choices=("shelem", "hokm"))
-    parser.add_argument("names", nargs="*", metavar="KEY=VALUE", help="settings for rate and tune")
-    parser.add_argument("--release", action="store_true")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--deals", type=int, default=10_000)
+    parser.add_argument("names", nargs="*", metavar="KEY=VALUE", help="the variations to tune")
     args = parser.parse_args()
-    parts[args.part](args)
+    parts[args.part](args.game, args.names)
 
 
 if __name__ == "__main__":
