@@ -66,8 +66,8 @@ def train(tree, config, name, settings):
 @cache
 def warmed(tree, game):
     """The tree, once it has compiled its kernels, so that no figure counts that."""
-    shutil.rmtree(RUNS / "warm", ignore_errors=True)
-    train(tree, f"{game}-quick", "warm", ["decisions=1", *BRIEF])
+    shutil.rmtree(RUNS / f"warm-{game}", ignore_errors=True)
+    train(tree, f"{game}-quick", f"warm-{game}", ["decisions=1", *BRIEF])
     return tree
 
 

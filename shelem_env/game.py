@@ -472,9 +472,9 @@ class Game:
             turn = try_play(self._states, 0, move) if 0 <= move < _ACTION_COUNT else REFUSED
             if turn >= 0:
                 self._turn = turn
-                self._hand_actions[-1].append(move)
+                self._hand_actions[self._hands_done].append(move)
             elif turn == HAND_ENDED:
-                self._hand_actions[-1].append(move)
+                self._hand_actions[self._hands_done].append(move)
                 self._close_hand()
             else:
                 raise self._refusal(move)
