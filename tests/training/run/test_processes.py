@@ -21,7 +21,7 @@ ENDLESS = ["--set=decisions=1000000000", "--set=checkpoint_seconds=0"]
 def started(tmp_path, *flags, launcher=()):
     command = [sys.executable, *launcher, ROOT / "tests" / "rank_probe.py", "train", "hokm-quick"]
     process = subprocess.Popen(
-        [*command, f"--out={tmp_path / 'run'}", *TINY_FLAGS, *flags],
+        [*command, f"--out={tmp_path / 'run'}", *TINY_FLAGS, "--set=learn_share=1", *flags],
         env=os.environ | {"NOTES": str(tmp_path), "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1"},
         stderr=subprocess.PIPE,
         text=True,
