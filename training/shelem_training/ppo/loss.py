@@ -18,7 +18,8 @@ METRICS = (
     *("policy", "critic", "value", "holders", "teacher", "natural", "sense"),
     *("explore", "entropy", "kl", "clipped"),
 )
-FOR_CRITIC = (*Inputs._fields, "hidden_cards", "seating", "returns", "critic_weight")
+CRITICS_ALONE = ("hidden_cards", "seating", "critic_weight")
+FOR_CRITIC = (*Inputs._fields, "returns", *CRITICS_ALONE)
 """What the critic's loss reads of a decision."""
 LEAST_NATURAL = 0.05
 """The pull towards the heuristic's move fades where the policy gives it less than this."""
@@ -145,9 +146,10 @@ class Learner:
         return loss, torch.stack([terms[name] for name in METRICS]).detach()
 
     def _update(self) -> None:
+        for_policy = [name for name in self.samples if name not in CRITICS_ALONE]
         batch, judged = (
             {name: self.samples[name].index_select(0, chosen) for name in names}
-            for names, chosen in zip((self.samples, FOR_CRITIC), self.chosen, strict=True)
+            for names, chosen in zip((for_policy, FOR_CRITIC), self.chosen, strict=True)
         )
         loss, terms = self.loss(batch, judged, self.weights)
         self.optimiser.step(loss)
