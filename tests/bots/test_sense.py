@@ -10,7 +10,7 @@ from shelem_env import Game, View, action_id, load_bot
 from shelem_env.bots.levels import LEVELS
 from shelem_env.bots.model import shipped_model
 from shelem_env.engine.heuristic.blunders import find_silly
-from shelem_env.engine.heuristic.sense import BURIED, CONCEDED, DECLINED, KINDS
+from shelem_env.engine.heuristic.sense import BURIED, CONCEDED, DECLINED, HOPELESS, KINDS
 from shelem_env.formats.arrays import rows_of
 from shelem_env.view import known_by
 from support import VARIANTS, mover_views, positions
@@ -81,3 +81,37 @@ def test_no_level_buries_a_trump_while_it_has_a_worthless_side_card(level):
     )
     policy = load_bot(f"neural,level={level}").policy(view)
     assert sum(policy[action_id(f"{rank}S")] for rank in "23467KA") < 1e-30
+
+
+POOR = "2S 3S KS 4H 5H KH 6D 7D QD 8C 9C JC"
+
+
+@pytest.mark.parametrize(
+    ("change", "is_silly"),
+    [
+        ({}, True),
+        ({"cards": POOR.replace("KH", "4S")}, True),
+        ({"actions": ["pass", "pass"]}, True),
+        ({"cards": POOR.replace("KS", "AS")}, False),
+        ({"cards": POOR.replace("KS", "BJ")}, False),
+        ({"cards": POOR.replace("KH", "4S").replace("QD", "5S")}, False),
+        ({"actions": ["bid:120", "bid:125"]}, False),
+        ({"rules": {}}, False),
+        ({"scores": [0, 1100]}, False),
+        (
+            {
+                "rules": {"jokers": True, "all_pass": "dealer_bids"},
+                "dealer": 2,
+                "actions": ["pass"] * 3,
+            },
+            False,
+        ),
+    ],
+)
+def test_a_bid_is_hopeless_only_with_jokers_a_poor_hand_and_nothing_to_force_it(change, is_silly):
+    fields = {"format": 1, "game": "shelem", "rules": {"jokers": True}, "seat": 2, "dealer": 3}
+    fields |= {"cards": POOR, "actions": ["pass", "bid:125"]}
+    view = View.from_json(json.dumps(fields | change))
+    for action in view.legal_actions():
+        found = counts(known_by([view]), [action])[1]
+        assert found[HOPELESS] == (is_silly and action != action_id("pass"))

@@ -6,12 +6,13 @@ docs/evaluation.md gives each kind in words. Training can pull a policy away fro
 from ..bits import count, lowest
 from ..jit import kernel
 from ..rules.actions import FIRST_CALL, PASS
-from ..rules.cards import ACE, ACES, FIVES, JACK, JOKERS, TENS, cards_of, power, suit_of
+from ..rules.cards import ACE, ACES, FIVES, JACK, JOKERS, ONE_SUIT, TENS, cards_of, power, suit_of
 from ..rules.choices import beating, equivalent_cards, must_keep, must_take
 from ..rules.constants import BID, BURY, PLAY, SHELEM
 from ..rules.hand import as_actions, legal_calls, legal_cards
 from ..rules.hokm import WINNING_TRICKS
 from ..rules.seats import seat_after, team_of, unseen_cards
+from ..rules.shelem import must_bid
 from ..rules.state import Private, Public
 from . import odds
 
@@ -24,14 +25,17 @@ SILLY = (
     "gave_points",
     "raised_partner",
     "buried_trump",
+    "hopeless_bid",
 )
-DECLINED, CONCEDED, LED_TRUMP, WASTED, TRUMPED, GAVE, RAISED, BURIED, KINDS = range(len(SILLY) + 1)
+KINDS = len(SILLY)
+DECLINED, CONCEDED, LED_TRUMP, WASTED, TRUMPED, GAVE, RAISED, BURIED, HOPELESS = range(KINDS)
+LONG_SUIT = 5
 
 
 @kernel
 def pull(public: Public, kind: int) -> int:
     """How hard training pulls away from a kind: harder where it lingers with no gain to show."""
-    lingers = kind == TRUMPED or (kind == LED_TRUMP and public.rules.game == SHELEM)
+    lingers = kind in (TRUMPED, HOPELESS) or (kind == LED_TRUMP and public.rules.game == SHELEM)
     return 5 if lingers else 1
 
 
@@ -121,11 +125,35 @@ def silly_cards(public: Public, private: Private, kind: int) -> int:
 
 
 @kernel
+def is_hopeless(hand: int) -> bool:
+    """Whether a hand has no ace, no joker and no long suit."""
+    longest = 0
+    for suit in range(4):
+        longest = max(longest, count(hand & ONE_SUIT << 13 * suit))
+    return longest < LONG_SUIT and not hand & (ACES | JOKERS)
+
+
+@kernel
+def should_pass(public: Public, private: Private, kind: int) -> bool:
+    """Whether any bid would be of this kind. Without jokers a hopeless one can be a sacrifice."""
+    if public.phase != BID or must_bid(public):
+        return False
+    partner = seat_after(public.rules, private.seat, 2)
+    if kind == RAISED:
+        is_partners = public.bid != 0 and public.bidder == partner
+        return is_partners and count(public.passed) == public.rules.teams
+    return (
+        kind == HOPELESS
+        and public.rules.jokers != 0
+        and (public.passed >> partner) & 1 == 1
+        and is_hopeless(private.hand)
+        and not odds.loses_match_if_made(public, private.seat)
+    )
+
+
+@kernel
 def silly_actions(public: Public, private: Private, kind: int) -> tuple[int, int]:
     """The legal actions of one kind for the seat on turn, in the form of `as_actions`."""
-    raises = 0
-    if kind == RAISED and public.phase == BID and public.bid:
-        partner = seat_after(public.rules, private.seat, 2)
-        if public.bidder == partner and count(public.passed) == public.rules.teams:
-            raises = legal_calls(public) & ~(1 << (PASS - FIRST_CALL))
-    return as_actions(silly_cards(public, private, kind), raises)
+    if should_pass(public, private, kind):
+        return as_actions(0, legal_calls(public) & ~(1 << (PASS - FIRST_CALL)))
+    return as_actions(silly_cards(public, private, kind), 0)
