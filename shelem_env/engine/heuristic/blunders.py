@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ..bits import count
 from ..jit import kernel
 from ..rules.actions import FIRST_CALL, PASS, action_bid, action_card
-from ..rules.cards import ACES, FIVES, JOKERS, TENS, card_points, cards_of
-from ..rules.constants import BID, NONE, PLAY, SHELEM
+from ..rules.cards import ACES, FIVES, JOKERS, TENS, card_points
+from ..rules.constants import BID, PLAY, SHELEM
 from ..rules.seats import seat_after, team_of
 from ..rules.state import Integers, Private, Public, Records
 from ..rules.tricks import playable_cards
@@ -24,6 +24,7 @@ from .sense import (
     RAISED,
     SILLY,
     WASTED,
+    longest_length,
     losers,
     silly_actions,
 )
@@ -64,10 +65,8 @@ def ignores_score(public: Public, private: Private, action: int) -> bool:
 def is_impossible_bid(public: Public, private: Private, action: int) -> bool:
     if action == PASS or odds.loses_match_if_made(public, private.seat):
         return False
-    hand, longest = private.hand, 0
-    for suit in range(4):
-        longest = max(longest, count(hand & cards_of(suit, NONE)))
-    steps = longest + 2 * count(hand & ACES) + 4 * count(hand & JOKERS)
+    hand = private.hand
+    steps = longest_length(hand) + 2 * count(hand & ACES) + 4 * count(hand & JOKERS)
     return action_bid(action) > public.rules.min_bid + 5 * steps
 
 

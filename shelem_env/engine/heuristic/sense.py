@@ -6,9 +6,9 @@ docs/evaluation.md gives each kind in words. Training can pull a policy away fro
 from ..bits import count, lowest
 from ..jit import kernel
 from ..rules.actions import FIRST_CALL, PASS
-from ..rules.cards import ACE, ACES, FIVES, JACK, JOKERS, ONE_SUIT, TENS, cards_of, power, suit_of
+from ..rules.cards import ACE, ACES, FIVES, JACK, JOKERS, TENS, cards_of, power, suit_of
 from ..rules.choices import beating, equivalent_cards, must_keep, must_take
-from ..rules.constants import BID, BURY, PLAY, SHELEM
+from ..rules.constants import BID, BURY, NONE, PLAY, SHELEM
 from ..rules.hand import as_actions, legal_calls, legal_cards
 from ..rules.hokm import WINNING_TRICKS
 from ..rules.seats import seat_after, team_of, unseen_cards
@@ -125,12 +125,12 @@ def silly_cards(public: Public, private: Private, kind: int) -> int:
 
 
 @kernel
-def is_hopeless(hand: int) -> bool:
-    """Whether a hand has no ace, no joker and no long suit."""
+def longest_length(hand: int) -> int:
+    """The number of cards in the longest suit, before trump is named."""
     longest = 0
     for suit in range(4):
-        longest = max(longest, count(hand & ONE_SUIT << 13 * suit))
-    return longest < LONG_SUIT and not hand & (ACES | JOKERS)
+        longest = max(longest, count(hand & cards_of(suit, NONE)))
+    return longest
 
 
 @kernel
@@ -146,7 +146,8 @@ def should_pass(public: Public, private: Private, kind: int) -> bool:
         kind == HOPELESS
         and public.rules.jokers != 0
         and (public.passed >> partner) & 1 == 1
-        and is_hopeless(private.hand)
+        and not private.hand & (ACES | JOKERS)
+        and longest_length(private.hand) < LONG_SUIT
         and not odds.loses_match_if_made(public, private.seat)
     )
 
