@@ -1,8 +1,8 @@
 """How strong a network is: the figures in the model cards.
 
 python benchmarks/strength.py hokm hands matches partnered --opponent heuristic
-python benchmarks/strength.py shelem levels silly playouts variants scores auctions
-python benchmarks/strength.py hokm hands --rule players=3 --opponent neural,version=1
+python benchmarks/strength.py shelem silly playouts variants scores auctions
+python benchmarks/strength.py hokm hands --rule players=3 --opponent neural,version=2
 """
 
 import argparse
@@ -14,7 +14,7 @@ from scipy import stats
 
 from shelem_env import Game, VectorEnv, evaluate, load_bot
 from shelem_env.bots.levels import LEVELS
-from shelem_env.bots.model import Model
+from shelem_env.bots.model import Model, variant_name
 from shelem_env.bots.neural import NeuralBot
 from shelem_env.cli.options import parse_rules
 from shelem_env.engine.drivers.batch import SHELEM_REWARD_UNIT
@@ -25,6 +25,9 @@ from shelem_env.view import known_by
 
 SEED = 20_261_227
 """Used for no training and no choice between models."""
+VARIANTS = [("hokm", {}), ("shelem", {}), ("shelem", {"jokers": True})]
+VARIANTS += [("hokm", {"players": 3}), ("hokm", {"players": 2})]
+MODELS = {variant_name(rules := make_rules(*each)): rules for each in VARIANTS}
 
 
 def show(name, result):
@@ -47,11 +50,6 @@ def matches(args):
 
 def partnered(args):
     show("partnered with it", contest(args, (args.bot, args.opponent), args.opponent))
-
-
-def levels(args):
-    for level in LEVELS:
-        show(level, contest(args, f"{args.bot},level={level}", args.opponent))
 
 
 def silly(args):
@@ -183,7 +181,7 @@ def auctions(args):
 
 
 def main():
-    parts = (hands, matches, partnered, levels, silly, playouts, variants, scores, auctions)
+    parts = (hands, matches, partnered, silly, playouts, variants, scores, auctions)
     parts = {part.__name__: part for part in parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("game", choices=GAMES)
