@@ -5,7 +5,7 @@
 A *departure* is a move that is neither the heuristic's nor equivalent to it. Both moves are played
 out in the same sampled deals by a fixed referee. The departure is *odd* if it gains nothing on
 average. A *weak bid* is made with no ace or joker, no suit over four cards and a
-partner who has passed. The bot takes every seat.
+partner who has passed. Such bids are played out against passing. The bot takes every seat.
 """
 
 import argparse
@@ -13,13 +13,16 @@ import argparse
 import numpy as np
 from scipy import stats
 from strength import SEED
+from timed_deals import figure
 
 from shelem_env import VectorEnv, action_id, load_bot
 from shelem_env.cli.options import parse_rules
+from shelem_env.engine.drivers.batch import SHELEM_REWARD_UNIT
 from shelem_env.engine.drivers.selfplay import weakest_equals
 from shelem_env.view import known_by
 
 REFEREE, DEALS, TABLES, STEPS = "neural,version=2", 128, 200, 200
+PASS = action_id("pass")
 
 
 def decisions(rules, bot, seed):
@@ -49,7 +52,7 @@ def gains(tables, referee, view, moves, seed):
 
 def is_weak(view):
     hand = np.array(view.hand)
-    has_passed = ((view.seat + 2) % 4, action_id("pass")) in view.history
+    has_passed = ((view.seat + 2) % 4, PASS) in view.history
     is_poor = (hand % 13 != 12).all() and hand.max() < 52 and np.bincount(hand // 13).max() <= 4
     return has_passed and is_poor and len(view.legal_actions()) > 1
 
@@ -79,10 +82,14 @@ def main():
         rate = 1000 * len(departures) / len(made)
         line = "{:.0f} ({:.0f} to {:.0f})".format(*rate * share(odd.sum(), len(odd)))
         print(f"{spec}: {rate:.0f} departures in 1,000 moves, {line} of them odd")
-        weak = [m[0] != action_id("pass") for v, m in made if v.phase == "bid" and is_weak(v)]
+        weak = [(view, moves[0]) for view, moves in made if view.phase == "bid" and is_weak(view)]
+        bids = [(view, (move, PASS)) for view, move in weak if move != PASS]
         if weak:
-            line = "{:.0%} ({:.0%} to {:.0%})".format(*share(sum(weak), len(weak)))
+            line = "{:.0%} ({:.0%} to {:.0%})".format(*share(len(bids), len(weak)))
             print(f"  weak bids: {line} of {len(weak)} chances")
+        if bids:
+            each = np.array([gains(tables, referee, *bid, i).mean() for i, bid in enumerate(bids)])
+            print(f"  each gains {figure(SHELEM_REWARD_UNIT * each, args.game)} over passing")
 
 
 if __name__ == "__main__":
