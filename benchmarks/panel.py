@@ -5,7 +5,8 @@
     python benchmarks/panel.py levels GAME [--deals 2000]
 
 `diversity` has how often two bots make the same move, and each one's strength and mean bid.
-`scores` runs the benchmark. `levels` holds a log's `suggested_level` against measured strength.
+`scores` runs the benchmark, and compares the last two bots deal by deal.
+`levels` holds a log's `suggested_level` against measured strength.
 """
 
 import argparse
@@ -17,10 +18,12 @@ import numpy as np
 from shelem_env import VectorEnv, evaluate, load_bot, tournament
 from shelem_env.analysis.logs.summary import sum_up
 from shelem_env.bots.levels import LEVELS
+from shelem_env.bots.model import VERSIONS
 from shelem_env.bots.panel import PANEL
 from shelem_env.bots.search.bot import groups_of
 from shelem_env.evaluation.benchmark import ROLES, Benchmark
 from shelem_env.evaluation.figures import figure, with_span
+from shelem_env.evaluation.intervals import estimate
 
 SPECS = {name: f"panel,name={name}" for name in PANEL} | {"neural": "neural"}
 
@@ -71,6 +74,7 @@ def diversity(game, deals):
 
 def scores(game, specs):
     heading(game.title(), "Role", *PANEL, "all")
+    results = []
     for spec in specs:
         benchmark = Benchmark(game, spec)
         benchmark.run(workers=1, tell=lambda _: None)
@@ -78,6 +82,10 @@ def scores(game, specs):
             *each, whole = benchmark.scores()[role].values()
             cells = (figure(found["mean"], game) for found in each)
             row(f"`{spec}`", role, *cells, margin(whole, game))
+        results.append([np.mean(list(benchmark.results[role].values()), 0) for role in ROLES])
+    if len(specs) > 1:
+        for role, gains in zip(ROLES, np.subtract(results[-1], results[-2]), strict=True):
+            print(f"{role}, over {specs[-2]}: {margin(estimate(gains).as_json(), game)}")
 
 
 def levels(game, deals):
@@ -101,8 +109,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("part", choices=["diversity", "scores", "levels"])
     parser.add_argument("game")
-    dial = [f"neural,version=2,level={name}" for name in list(LEVELS)[:-1]]
-    usual = ["random", "heuristic", *dial, "neural,version=1", "neural,version=2"]
+    usual = ["random", "heuristic", *(f"neural,version={version}" for version in VERSIONS)]
     parser.add_argument("bots", nargs="*", default=usual)
     parser.add_argument("--deals", type=int, default=2000)
     arguments = parser.parse_args()
