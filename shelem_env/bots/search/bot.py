@@ -21,11 +21,10 @@ from ..neural import ModelBot
 from .evidence import Evidence
 from .playouts import Playouts
 
-DEFAULT_WORLDS = {"hokm": 192, "shelem": 96}
-MAX_WORLDS = 16_384
+DEFAULT_WORLDS, MAX_WORLDS = 192, 16_384
 MIN_SECONDS, MAX_SECONDS = 0.001, 600
 FIRST_ROUND, LARGEST_ROUND = 32, 512
-SEARCHED_CARDS = 9
+SEARCHED_CARDS = {"hokm": 9, "shelem": 7}
 """Calls, and cards played from a larger hand, are the network's. Their play-outs are long and
 noisy, and depend most on how the others play."""
 SCREEN = 24
@@ -82,9 +81,10 @@ class SearchBot(ModelBot):
 
     def _search(self, model: Model, view: View) -> int:
         deadline = time.perf_counter() + self.seconds
-        left = self.worlds or DEFAULT_WORLDS[view.rules.game]
+        left = self.worlds or DEFAULT_WORLDS
         moves, probabilities = ranked_moves(model, view)
-        if len(moves) == 1 or view.phase != "play" or len(view.hand) > SEARCHED_CARDS:
+        is_late = view.phase == "play" and len(view.hand) <= SEARCHED_CARDS[view.rules.game]
+        if len(moves) == 1 or not is_late:
             return int(moves[0])
         evidence, size = Evidence(view, probabilities[:MAX_CANDIDATES]), FIRST_ROUND
         if len(tried := evidence.worth_testing(left)) == 1:

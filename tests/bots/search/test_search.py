@@ -106,7 +106,7 @@ def test_the_shipped_network_is_searched_under_every_variant(rules):
 
 
 def test_a_move_depends_on_the_seed_and_not_on_order_threads_or_copies():
-    views = mover_views(SHELEM, [1])[-36:-20]
+    views = mover_views(SHELEM, [1])[-28:-12]
     bot = SearchBot(Undecided(SHELEM), worlds=4, seed=1)
     moves = bot.act_batch(views)
     with ThreadPoolExecutor(2) as pool:
@@ -239,12 +239,15 @@ def test_a_budget_of_one_world_always_leaves_a_deal_to_play_out(rules):
         assert load_bot("search,worlds=1", seed=seed).act(view) in view.legal_actions()
 
 
-@pytest.mark.parametrize(
-    ("spec", "budgets"), [("search", [192, 96]), ("search,worlds=20", [20, 20])]
-)
-def test_one_bot_gives_each_game_its_budget(spec, budgets, monkeypatch):
-    offered, bot = [], load_bot(spec, seed=0)
-    monkeypatch.setattr(Evidence, "worth_testing", lambda _, left: offered.append(left) or [0])
-    for rules in (HOKM, SHELEM):
-        bot.act(first_lead_from_eight_cards(rules))
-    assert offered == budgets
+@pytest.mark.parametrize(("rules", "cards"), [(HOKM, 9), (SHELEM, 7)], ids=["hokm", "shelem"])
+@pytest.mark.parametrize(("spec", "budget"), [("search", 192), ("search,worlds=20", 20)])
+def test_search_gives_its_budget_to_the_last_cards_alone(rules, cards, spec, budget, monkeypatch):
+    offered, bot = set(), load_bot(spec, seed=0)
+    for view in mover_views(rules, [0]):
+        monkeypatch.setattr(
+            Evidence,
+            "worth_testing",
+            lambda _, left, v=view: offered.add((len(v.hand), left)) or [0],
+        )
+        bot.act(view)
+    assert max(offered) == (cards, budget)
