@@ -11,7 +11,7 @@ from typing import Any
 
 from shelem_env.bots import BotSpec, load_bot
 from shelem_env.bots.loading import split_spec
-from shelem_env.bots.model import shipped_path, variant_name
+from shelem_env.bots.model import check_version, shipped_path, variant_name
 from shelem_env.machine import usable_cores
 
 from .checkpoint import Checkpoint
@@ -24,7 +24,14 @@ from .run.folder import Finished, Run, last_whole, stop_requests
 from .run.hardware import Hardware, uses_gpu
 from .run.loop import BaseTrainer
 from .run.ranks import Ranks
-from .run.settings import announce_changes, check_fixed, combined, resumed, write_settings
+from .run.settings import (
+    announce_changes,
+    check_fixed,
+    combined,
+    names_latest_model,
+    resumed,
+    write_settings,
+)
 
 INHERITED = {"learning_rate", "entropy", "sense", "natural"}
 """From `init`, whose training the defaults for a new network would undo."""
@@ -154,6 +161,8 @@ def _carried_on_from(init: Checkpoint, config: Config) -> Config:
                     "Drop one of the two: only blocks can be added."
                 )
     kept = {key: getattr(init.config, key) for key in INHERITED - config.model_fields_set}
+    if names_latest_model(config.init):
+        kept["init"] = f"neural,version={check_version(None)}"  # so that later releases repeat it
     return config.model_copy(update=shapes | kept)
 
 

@@ -8,6 +8,7 @@ import pytest
 import safetensors.torch
 import torch
 
+from shelem_env.bots.model import VERSIONS
 from shelem_training import train
 from shelem_training.checkpoint import KEY, Checkpoint
 from shelem_training.export.writer import export_checkpoint
@@ -141,6 +142,17 @@ def test_fine_tuning_keeps_the_settings_that_the_caller_leaves_alone(folder, tmp
     run(tmp_path / "next", init="neural,version=2", policy={}, critic={}, decisions=0, sense=0.3)
     config = runs.last_whole(tmp_path / "next").config
     assert (config.learning_rate, config.entropy, config.sense) == (0.0007, (0.01, 0.002), 0.3)
+
+
+def test_a_run_writes_down_the_version_that_it_started_from(folder, tmp_path, monkeypatch):
+    config = {"game": "hokm", "decisions": 0, "eval_deals": 2, "device": "cpu"}
+    train(config, tmp_path / "next", init="Neural")
+    started = runs.last_whole(tmp_path / "next").config
+    assert started.init == f"neural,version={len(VERSIONS)}"
+    monkeypatch.setitem(VERSIONS, "99", "v1")
+    train(config, tmp_path / "next", resume=True, init="neural")
+    train(tmp_path / "next/config.toml", tmp_path / "again")
+    assert runs.last_whole(tmp_path / "again").config == started
 
 
 def test_init_takes_the_last_checkpoint_of_a_runs_folder(folder, tmp_path):

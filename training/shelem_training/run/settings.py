@@ -72,7 +72,10 @@ def resumed(
     kept = overridden({}, {k: x for k, x in _dotted(kept).items() if k in now or k not in then})
     named = overridden(file, settings)
     edits = {key: x for key, x in now.items() if then.get(key) != x or key == "game"}
-    config = combined(kept, edits | dict(settings), source, fallback=file)
+    edits |= settings
+    if names_latest_model(edits.get("init")) and str(kept.get("init")).startswith("neural,"):
+        del edits["init"]  # the run wrote down which version that was
+    config = combined(kept, edits, source, fallback=file)
     for key in ("network", "reward", "opponents", "partners", "eval_opponent"):
         value = getattr(config, key)
         is_code = key in ("network", "reward") or any(map(_imports, _listed(value)))
@@ -82,6 +85,10 @@ def resumed(
                 f"nothing, so name that again: in the config, or with --set {key}=."
             )
     return config
+
+
+def names_latest_model(init: object) -> bool:
+    return str(init).strip().lower() == "neural"
 
 
 def is_own_file(folder: Path, source: str) -> bool:
