@@ -20,7 +20,7 @@ from .seal import runner_for
 MODEL_FORMAT = 1
 MAX_MODEL_BYTES, MAX_SIDECAR_BYTES = 256 * 2**20, 4 * 2**20
 METADATA_KEY = "shelem_env"
-VERSIONS = {"1": "v1", "2": "."}
+VERSIONS = {"1": "v1", "2": "v2", "3": "."}
 """By version of the shipped models, the latest last: its folder."""
 REMEMBERED_RULES = 4096
 

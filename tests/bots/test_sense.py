@@ -13,7 +13,9 @@ from shelem_env.engine.heuristic.blunders import find_silly
 from shelem_env.engine.heuristic.sense import BURIED, CONCEDED, DECLINED, HOPELESS, KINDS
 from shelem_env.formats.arrays import rows_of
 from shelem_env.view import known_by
-from support import VARIANTS, mover_views, positions
+from support import ROOT, VARIANTS, mover_views, positions
+
+POSITIONS = json.loads((ROOT / "tests/analysis/positions.json").read_text())
 
 
 def counts(known, actions):
@@ -83,6 +85,13 @@ def test_no_level_buries_a_trump_while_it_has_a_worthless_side_card(level):
     assert sum(policy[action_id(f"{rank}S")] for rank in "23467KA") < 1e-30
 
 
+@pytest.mark.parametrize("level", LEVELS)
+def test_the_top_trump_takes_the_seventh_trick_from_an_early_seat(level):
+    view = View.from_json(json.dumps(POSITIONS["seventh-trick-put-off"]))
+    policy = load_bot(f"neural,level={level}").policy(view)
+    assert policy[action_id("AH")] == pytest.approx(1)
+
+
 POOR = "2S 3S KS 4H 5H KH 6D 7D QD 8C 9C JC"
 
 
@@ -115,3 +124,15 @@ def test_a_bid_is_hopeless_only_with_jokers_a_poor_hand_and_nothing_to_force_it(
     for action in view.legal_actions():
         found = counts(known_by([view]), [action])[1]
         assert found[HOPELESS] == (is_silly and action != action_id("pass"))
+
+
+@pytest.mark.parametrize(("jokers", "level"), [(True, "hard"), (True, "medium"), (False, "medium")])
+def test_a_poor_hand_passes_once_partner_has(jokers, level):
+    bot, rng = load_bot(f"neural,level={level}", seed=0), np.random.default_rng(0)
+    fields = {"format": 1, "game": "shelem", "rules": {"jokers": jokers}, "seat": 2, "dealer": 3}
+    views = []
+    for bid in [*range(125, 150, 5)] * 20:
+        cards = [rank + suit for suit in "CDHS" for rank in rng.permutation([*"23456789TJQK"])[:3]]
+        hand = {"cards": " ".join(cards), "actions": ["pass", f"bid:{bid}"]}
+        views.append(View.from_json(json.dumps(fields | hand)))
+    assert set(bot.act_batch(views)) == {action_id("pass")}

@@ -22,9 +22,7 @@ def test_every_file_is_under_four_megabytes():
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_torch_with_the_released_weights_agrees_with_onnxruntime(name, monkeypatch):
-    # A new export of these weights would also take a sure last trick from any seat.
-    monkeypatch.setattr("shelem_training.model.restraint._needs_one_trick", lambda *_: 0)
+def test_torch_with_the_released_weights_agrees_with_onnxruntime(name):
     checkpoint = Checkpoint.load(FOLDER / f"{name}.safetensors")
     rules = checkpoint.config.widest_rules
     policy = checkpoint.policy().requires_grad_(False)
@@ -106,4 +104,4 @@ def test_it_overcalls_more_when_the_others_are_about_to_go_out_and_less_when_it_
         return np.mean(np.array(moves) != action_id("pass"))
 
     assert overcalls((1060, 750)) > overcalls((0, 0)) + 0.1
-    assert overcalls((750, 1140)) < overcalls((0, 0)) - 0.2
+    assert overcalls((750, 1140)) < overcalls((0, 0)) / 2

@@ -36,11 +36,11 @@ from .sidecar import sample_hands, sidecar_for
 from .tracer import UnknownStepError, to_onnx
 
 LAPSES = {
-    "hokm": (1.0, 0.65, 0.33),
-    "hokm-2p": (1.0, 0.65, 0.33),
-    "hokm-3p": (1.0, 0.65, 0.33),
+    "hokm": (1.0, 0.58, 0.29),
+    "hokm-2p": (1.0, 0.59, 0.28),
+    "hokm-3p": (1.0, 0.61, 0.28),
     "shelem": (0.8, 0.5, 0.24),
-    "shelem-jokers": (0.8, 0.5, 0.24),
+    "shelem-jokers": (0.8, 0.48, 0.22),
 }
 """The chance of playing `novice` for beginner, easy and medium. benchmarks/dial.py finds those at
 which a model's strength rises evenly."""
