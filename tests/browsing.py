@@ -9,6 +9,8 @@ from shelem_env import action_text
 
 HOST_NAME = "cards.test"
 """The tests' browser takes this name to mean loopback."""
+CARD_CORNER = {"x": 20, "y": 22}
+"""Clear of the next card, and far enough in to lie on the most tilted card of a full hand."""
 OPTIONS = ("--bot", "heuristic", "--bot", "random", "--seed", "1", "--allow-host", HOST_NAME)
 QUIET = [
     "--disable-background-networking",
@@ -84,7 +86,7 @@ def cards(page, selector):
 
 def pick_burial(page):
     for card in page.locator(".card.legal").all():
-        click(card, position={"x": 10, "y": 22})
+        click(card, position=CARD_CORNER)
         if control(page, "bury").is_enabled():
             return
 
@@ -96,7 +98,7 @@ def begin_a_move(page):
         pick_burial(page)
         press(page, "bury")
     elif phase == "play":
-        click(page.locator(".card.legal").first, position={"x": 10, "y": 22})
+        click(page.locator(".card.legal").first, position=CARD_CORNER)
     else:
         click(page.locator(".choices button").last)
 

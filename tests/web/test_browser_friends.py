@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from browsing import (
+    CARD_CORNER,
     HOST_NAME,
     cards,
     click,
@@ -74,10 +75,10 @@ def test_a_joker_led_as_trump_says_why_a_suit_is_asked_for(visit, address):
         press(page, "solo")
         play_until(page, "bury")
     for card in sorted(cards(page, ".card") - jokers)[:6]:
-        click(control(page, card), position={"x": 10, "y": 22})
+        click(control(page, card), position=CARD_CORNER)
     press(page, "bury")
     play_until(page, "play")
-    click(control(page, min(jokers)), position={"x": 10, "y": 22})
+    click(control(page, min(jokers)), position=CARD_CORNER)
     expect(page.locator(".yours")).to_contain_text("no suit of its own")
 
 
