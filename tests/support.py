@@ -1,11 +1,12 @@
 """Helpers that several test files share."""
 
+import json
 import random
 import subprocess
 import sys
 from pathlib import Path
 
-from shelem_env import Game, HokmRules, ShelemRules
+from shelem_env import Game, HokmRules, ShelemRules, View
 
 ROOT = Path(__file__).parent.parent
 SHELEM_HOUSE = {
@@ -41,6 +42,12 @@ def positions(rules, seed, hands=1):
     while not game.is_over:
         yield game
         game.play(random_move(game, rng))
+
+
+def position(name, **changes):
+    """A view from real play, in which a bot's move or its reason made a player doubt it."""
+    views = json.loads((ROOT / "tests/positions.json").read_text())
+    return View.from_json(json.dumps(views[name] | changes))
 
 
 def mover_views(rules, seeds, hands=1):

@@ -2,7 +2,6 @@
 
 import json
 import re
-from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -11,7 +10,7 @@ from shelem_env import Game, View, action_id, action_text, load_bot
 from shelem_env.analysis.advice import advice_document
 from shelem_env.analysis.mistakes import costliest, decisions_of, find_suspects
 from shelem_env.bots.search.bot import SearchBot
-from support import VARIANTS, mover_views, positions
+from support import VARIANTS, mover_views, position, positions
 
 SUITS = {suit: " ".join(rank + suit for rank in "AKQJT98765432") for suit in "CDHS"}
 
@@ -121,10 +120,7 @@ def test_burying_the_same_cards_in_another_order_is_no_mistake():
 
 
 def test_analysis_says_when_the_hint_advises_the_mistake(shelem, tmp_path):
-    view = json.loads(Path(__file__).with_name("positions.json").read_text())[
-        "trump-on-partners-ace"
-    ]
-    (game,) = View.from_json(json.dumps(view)).sample_games(1, seed=0)
+    (game,) = position("trump-on-partners-ace").sample_games(1, seed=0)
     game.play("5D")
     options = "--bot", "search,version=2,worlds=16", "--seat", 0, "--worlds", 256
     with patch.object(SearchBot, "act", lambda _, view: view.legal_actions()[0]):

@@ -4,19 +4,17 @@ import json
 import random
 from collections import defaultdict
 from itertools import permutations
-from pathlib import Path
 from statistics import median
 
 import pytest
 
-from shelem_env import Game, View, action_id, action_text, load_bot
+from shelem_env import Game, action_id, action_text, load_bot
 from shelem_env.analysis.advice import advice_document
 from shelem_env.analysis.reasons import reason_for
 from shelem_env.analysis.wording import JUDGEMENTS, WORDS
 from shelem_env.playing.hints import hint_for
-from support import VARIANTS, random_move
+from support import VARIANTS, position, random_move
 
-POSITIONS = json.loads(Path(__file__).with_name("positions.json").read_text())
 AUCTION = {code for code, words in WORDS.items() if "{expected}" in words}
 ORDERS = {"naras": "AKQJT98765432", "tak-naras": "KQJT98765432A"}
 
@@ -249,10 +247,6 @@ def test_no_reason_serves_the_opposite_advice(comparisons):
 
 def test_a_judgement_says_that_it_is_one():
     assert {code for code, words in WORDS.items() if "judgement" in words} == JUDGEMENTS.keys()
-
-
-def position(name, **changes):
-    return View.from_json(json.dumps(POSITIONS[name] | changes))
 
 
 def points_as_hakem(view, bid):

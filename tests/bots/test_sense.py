@@ -13,9 +13,7 @@ from shelem_env.engine.heuristic.blunders import find_silly
 from shelem_env.engine.heuristic.sense import BURIED, CONCEDED, DECLINED, HOPELESS, KINDS
 from shelem_env.formats.arrays import rows_of
 from shelem_env.view import known_by
-from support import ROOT, VARIANTS, mover_views, positions
-
-POSITIONS = json.loads((ROOT / "tests/analysis/positions.json").read_text())
+from support import VARIANTS, mover_views, position, positions
 
 
 def counts(known, actions):
@@ -87,7 +85,7 @@ def test_no_level_buries_a_trump_while_it_has_a_worthless_side_card(level):
 
 @pytest.mark.parametrize("level", LEVELS)
 def test_the_top_trump_takes_the_seventh_trick_from_an_early_seat(level):
-    view = View.from_json(json.dumps(POSITIONS["seventh-trick-put-off"]))
+    view = position("seventh-trick-put-off")
     policy = load_bot(f"neural,level={level}").policy(view)
     assert policy[action_id("AH")] == pytest.approx(1)
 
