@@ -209,9 +209,21 @@ def test_a_level_is_suggested_to_those_who_play_at_it(game, shelem, log):
     assert f"{suggested[0]:.2f}" in shelem("analyze", log)[1]
 
 
-def test_a_model_without_a_dial_suggests_no_level(analyze):
-    found = analyze([line_of(random_game())], "--bot", "neural,version=1")
-    assert [player["suggested_level"] for player in found["players"]] == [None] * 4
+def test_a_player_of_natural_moves_is_not_overrated(shelem, log):
+    evaluate("hokm", "heuristic", "neural", deals=60, records=log)
+    found = by_name(json.loads(shelem("analyze", log, "--json")[1]))
+    lower = found["heuristic"]["suggested_level"] - 0.25
+    assert evaluate("hokm", f"neural,level={lower}", "heuristic", deals=1000).mean < 0
+
+
+def test_the_suggested_level_is_on_the_shipped_dial_whatever_the_bot(analyze):
+    lines = [line_of(random_game(hands=4))]
+    usual, other = (
+        [player["suggested_level"] for player in analyze(lines, "--bot", bot)["players"]]
+        for bot in ("neural", "neural,version=1")
+    )
+    assert usual == other
+    assert None not in usual
 
 
 def test_bad_lines_are_named_and_the_rest_is_analysed(shelem, analyze, log, monkeypatch):

@@ -15,7 +15,6 @@ from ...engine.search.playouts import group_of_each
 from ...game import Game
 from ...rules import Rules
 from ...view import View, known_by
-from ..trials import network_of
 from .findings import Departure, Findings
 from .levels import regrets
 from .reading import Piece
@@ -109,8 +108,8 @@ class Review:
             sums = self.found.sums[moves.movers[move]]
             sums[f"{PHASE_NAMES[phase]} decisions"] += 1
             sums[f"{PHASE_NAMES[phase]} agreed"] += int(agrees[move])
-        if len(choices) and (model := network_of(self._bot, moves.views[0])).has_dial:
-            found = regrets(model, known.take(choices), groups[choices], played[choices])
+        if len(choices):
+            found = regrets(rules, known.take(choices), groups[choices], played[choices])
             for move, row in zip(choices.tolist(), found, strict=True):
                 self.found.regrets[moves.movers[move]] += row
         if self.found.sample_size:
