@@ -38,9 +38,9 @@ from .tracer import UnknownStepError, to_onnx
 LAPSES = {
     "hokm": (1.0, 0.58, 0.29),
     "hokm-2p": (1.0, 0.57, 0.27),
-    "hokm-3p": (1.0, 0.61, 0.28),
+    "hokm-3p": (1.0, 0.6, 0.27),
     "shelem": (0.8, 0.5, 0.24),
-    "shelem-jokers": (0.8, 0.48, 0.22),
+    "shelem-jokers": (0.8, 0.48, 0.23),
 }
 """The chance of playing `novice` for beginner, easy and medium. benchmarks/dial.py finds those at
 which a model's strength rises evenly."""
